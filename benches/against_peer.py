@@ -1,0 +1,58 @@
+#!/usr/bin/env python3
+"""Times scenetext and the peer on the same images, in turns, from decoded pixels to polygons.
+
+    against_peer.py PEER.py FOLDER [--threads 1 2] [--engine openvino] [-- OPTIONS OF scenetext detect]
+
+PEER.py runs PP-OCRv6 small and ends its standard error with {"median_ms": ...}. It is run by this
+Python, which therefore needs: pip install rapidocr==3.10.0 onnxruntime openvino
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def time_ours(folder: Path, threads: int, options: list[str]) -> float:
+    command = ["cargo", "run", "-q", "--release", "--manifest-path", str(ROOT / "Cargo.toml"), "--"]
+    command += ["detect", "--format", "jsonl", "--timings", "--threads", str(threads), *options, str(folder)]
+    rows = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout.splitlines()
+    return statistics.median(float(json.loads(row)["detect_ms"]) for row in rows)
+
+
+def time_peer(script: Path, folder: Path, threads: int, engine: str) -> float:
+    command = [sys.executable, str(script), str(folder), "--engine", engine, "--threads", str(threads)]
+    no_telemetry = os.environ | {"CI": "true", "ORT_DISABLE_TELEMETRY": "1"}
+    done = subprocess.run(command, capture_output=True, text=True, env=no_telemetry)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return float(json.loads(done.stderr.splitlines()[-1])["median_ms"])
+
+
+def main() -> None:
+    split = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("peer", type=Path)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--threads", type=int, nargs="+", default=[1, 2])
+    parser.add_argument("--engine", default="openvino", choices=["openvino", "onnxruntime"])
+    parser.add_argument("--rounds", type=int, default=3, help="turns each; the median is reported")
+    args = parser.parse_args(sys.argv[1:split])
+
+    print("| Threads | scenetext | The peer | Ratio |\n|---|---|---|---|")
+    for threads in args.threads:
+        ours, peer = [], []
+        for _ in range(args.rounds):
+            ours.append(time_ours(args.folder, threads, sys.argv[split + 1 :]))
+            peer.append(time_peer(args.peer, args.folder, threads, args.engine))
+        a, b = statistics.median(ours), statistics.median(peer)
+        print(f"| {threads} | {a:.1f} ms | {b:.1f} ms | {b / a:.1f}× |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

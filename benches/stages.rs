@@ -1,0 +1,79 @@
+//! Each stage of `pse`, and the whole, on the sample pictures.
+
+use criterion::{Criterion, criterion_group, criterion_main};
+use scenetext::image::imageops::{self, FilterType};
+use scenetext::ndarray::Axis;
+use scenetext::post::{Components, group, threshold};
+use scenetext::{Candidates, Detector, Image, Needs, Options, Passes, Pse, Scan};
+
+const SHOP: &[u8] = include_bytes!("../assets/shop.jpg");
+const NOTICE: &[u8] = include_bytes!("../assets/notice.png");
+
+fn sized(bytes: &[u8], width: u32, height: u32) -> Image<'static> {
+    let resized =
+        imageops::resize(&scenetext::decode(bytes).unwrap().to_rgb8(), width, height, FilterType::Triangle);
+    scenetext::image::DynamicImage::from(resized).try_into().unwrap()
+}
+
+/// Finds nothing, so that only the resizing is timed.
+struct Idle;
+
+impl Scan for Idle {
+    fn needs(&self) -> Needs {
+        Needs::default()
+    }
+
+    fn scan(&self, windows: &[Image<'_>]) -> scenetext::Result<Vec<Candidates>> {
+        Ok(vec![Candidates::default(); windows.len()])
+    }
+}
+
+fn stages(c: &mut Criterion) {
+    let mut stage = c.benchmark_group("stage");
+    stage.sample_size(20);
+    stage.bench_function("load", |b| b.iter(|| Pse::pretrained().unwrap()));
+    stage.bench_function("decode", |b| b.iter(|| scenetext::decode(SHOP).unwrap()));
+
+    let options = Options::default().with_long_side(1280);
+    let (idle, large) = (Passes::new(Idle, &options).unwrap(), sized(SHOP, 4000, 3000));
+    stage.bench_function("resize", |b| b.iter(|| idle.detect(&large).unwrap()));
+
+    let (pse, page) = (Pse::new(&options).unwrap(), sized(NOTICE, 1280, 720));
+    stage.bench_function("network", |b| b.iter(|| pse.maps(&page).unwrap()));
+
+    let maps = pse.maps(&page).unwrap();
+    let mask = |map| threshold(maps.words().index_axis(Axis(0), map), 0.0);
+    let (text, kernel) = (mask(0), mask(2));
+    let seeds = Components::of(kernel.view(), 3);
+    let expanded = || {
+        let mut components = seeds.clone();
+        components.expand(text.view());
+        components
+    };
+    let (grown, candidates) = (expanded(), maps.candidates());
+    stage.bench_function("threshold", |b| b.iter(|| mask(0)));
+    stage.bench_function("components", |b| b.iter(|| Components::of(kernel.view(), 3)));
+    stage.bench_function("expansion", |b| b.iter(expanded));
+    stage.bench_function("outlines", |b| {
+        b.iter(|| grown.iter().map(|part| part.outline(None)).collect::<Vec<_>>())
+    });
+    stage.bench_function("grouping", |b| b.iter(|| group(candidates.clone(), 0.5)));
+}
+
+fn whole(c: &mut Criterion) {
+    let pse = Pse::pretrained().unwrap();
+    let mut whole = c.benchmark_group("whole");
+    whole.sample_size(10);
+    for (name, bytes, width, height) in [
+        ("64x32", SHOP, 64, 32),
+        ("720p", SHOP, 1280, 720),
+        ("12-megapixels", SHOP, 4000, 3000),
+        ("page", NOTICE, 900, 520),
+    ] {
+        let image = sized(bytes, width, height);
+        whole.bench_function(name, |b| b.iter(|| pse.detect(&image).unwrap()));
+    }
+}
+
+criterion_group!(benches, stages, whole);
+criterion_main!(benches);

@@ -1,0 +1,91 @@
+//! The two traits: [`Detector`] for those who want text found, and [`Scan`] for those who find it.
+
+use std::ops::RangeInclusive;
+
+use crate::{Detections, Image, Region, Result, Word};
+
+/// Finds text in images.
+///
+/// One detector can serve many threads at once. Its work runs on the caller's rayon pool, and its
+/// result does not depend on the number of threads.
+pub trait Detector: Send + Sync {
+    /// The lines and words in `image`.
+    fn detect(&self, image: &Image<'_>) -> Result<Detections>;
+}
+
+/// One method of finding text, at the scale at which it is shown it.
+///
+/// [`Passes`](crate::Passes) makes a [`Detector`] of any scan: it chooses windows and scales,
+/// and turns the candidates into lines and words.
+pub trait Scan: Send + Sync {
+    /// What the method needs of its windows.
+    fn needs(&self) -> Needs;
+
+    /// The candidates in each window, in that window's pixels and in the order of the windows.
+    /// Doubtful ones belong here too: their scores decide later.
+    fn scan(&self, windows: &[Image<'_>]) -> Result<Vec<Candidates>>;
+}
+
+/// What a [`Scan`] needs of its windows, and how to read its scores.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Needs {
+    pub(crate) alignment: u32,
+    pub(crate) margin: u32,
+    pub(crate) heights: RangeInclusive<f32>,
+    pub(crate) min_score: f32,
+}
+
+impl Default for Needs {
+    fn default() -> Self {
+        Self { alignment: 1, margin: 16, heights: 10.0..=200.0, min_score: 0.5 }
+    }
+}
+
+impl Needs {
+    /// The scan works in blocks of this many pixels, so windows that start and end on multiples of
+    /// it waste nothing. It must still take any size. The default is 1.
+    pub fn with_alignment(self, pixels: u32) -> Self {
+        Self { alignment: pixels.max(1), ..self }
+    }
+
+    /// The surroundings, in pixels, that the scan must see to judge a piece of text. The default
+    /// is 16.
+    pub fn with_margin(self, pixels: u32) -> Self {
+        Self { margin: pixels, ..self }
+    }
+
+    /// The heights of text, in pixels, that the scan can find. The default is 10 to 200.
+    pub fn with_heights(self, heights: RangeInclusive<f32>) -> Self {
+        Self { heights, ..self }
+    }
+
+    /// The score from which a candidate is text, unless the user sets another. The default is 0.5.
+    pub fn with_min_score(self, score: f32) -> Self {
+        Self { min_score: score, ..self }
+    }
+}
+
+/// What a [`Scan`] found in one window.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Candidates {
+    pub(crate) words: Vec<Word>,
+    pub(crate) lines: Vec<Region>,
+}
+
+impl Candidates {
+    /// Words and lines, each in any order. A method that finds only one level leaves the other
+    /// empty.
+    pub fn new(words: impl IntoIterator<Item = impl Into<Word>>, lines: Vec<Region>) -> Self {
+        Self { words: words.into_iter().map(Into::into).collect(), lines }
+    }
+
+    /// The possible words.
+    pub fn words(&self) -> &[Word] {
+        &self.words
+    }
+
+    /// The possible lines.
+    pub fn lines(&self) -> &[Region] {
+        &self.lines
+    }
+}

@@ -1,0 +1,68 @@
+use super::{Band, Point, Rect};
+
+/// The middle line of a run of text, as a frame of reference that bends with it: x is the distance
+/// along the line and y the distance below it. Both ends go on straight for ever.
+pub(crate) struct Spine {
+    points: Vec<Point>,
+    /// The direction from each point to the next.
+    directions: Vec<Point>,
+    /// The distance along the line to each point.
+    marks: Vec<f32>,
+}
+
+impl Spine {
+    /// `points` must be two or more.
+    pub(crate) fn new(points: Vec<Point>) -> Self {
+        let steps = || points.windows(2).map(|pair| pair[1] - pair[0]);
+        let mut marks = vec![0.0];
+        for step in steps() {
+            marks.push(marks[marks.len() - 1] + step.length());
+        }
+        Self { directions: steps().map(Point::unit).collect(), marks, points }
+    }
+
+    pub(crate) fn length(&self) -> f32 {
+        self.marks[self.marks.len() - 1]
+    }
+
+    /// `point` in this frame.
+    pub(crate) fn locate(&self, point: Point) -> Point {
+        let last = self.directions.len() - 1;
+        let mut best = (f32::INFINITY, Point::default());
+        for (i, &direction) in self.directions.iter().enumerate() {
+            let offset = point - self.points[i];
+            let (along, aside) = (direction.dot(offset), direction.cross(offset));
+            let within = along.max(0.0).min(self.marks[i + 1] - self.marks[i]);
+            let distance = (along - within).powi(2) + aside * aside;
+            if distance < best.0 {
+                let past_an_end = (i == 0 && along < 0.0) || (i == last && along > 0.0);
+                let along = if past_an_end { along } else { within };
+                best = (distance, Point::new(self.marks[i] + along, aside));
+            }
+        }
+        best.1
+    }
+
+    /// The rectangle of this frame that holds `points`.
+    pub(crate) fn extent(&self, points: impl IntoIterator<Item = Point>) -> Rect {
+        Rect::around(points.into_iter().map(|point| self.locate(point)))
+    }
+
+    /// The point at a distance along the line, and the line's direction there.
+    pub(crate) fn at(&self, along: f32) -> (Point, Point) {
+        let i = self.marks[1..self.directions.len()].partition_point(|&mark| mark < along);
+        (self.points[i] + self.directions[i] * (along - self.marks[i]), self.directions[i])
+    }
+
+    /// A rectangle of this frame, as a band in the image.
+    pub(crate) fn band(&self, extent: Rect) -> Band {
+        // A bend close to an end would fold the band's inner edge.
+        let clear = extent.left + extent.height() / 4.0..extent.right - extent.height() / 4.0;
+        let bends = (1..self.directions.len()).filter(|&i| clear.contains(&self.marks[i]));
+        let bends = bends.map(|i| (self.points[i], (self.directions[i - 1] + self.directions[i]).unit()));
+        let stations = [self.at(extent.left)].into_iter().chain(bends).chain([self.at(extent.right)]);
+        Band::from_ribs(stations.map(|(point, direction)| {
+            [extent.top, extent.bottom].map(|aside| point + direction.turned() * aside)
+        }))
+    }
+}

@@ -1,0 +1,35 @@
+#![doc = include_str!("../README.md")]
+
+// Each module uses only those before it.
+mod names;
+
+pub mod geometry;
+
+mod detections;
+mod detector;
+mod error;
+mod pixels;
+
+pub mod input;
+
+#[doc(hidden)]
+pub mod net;
+
+pub mod post;
+
+mod passes;
+
+mod detectors;
+
+pub mod output;
+
+pub use detections::{Detections, Level, Line, Region, Word};
+pub use detector::{Candidates, Detector, Needs, Scan};
+pub use detectors::{Kind, Pse};
+pub use error::{Error, Result};
+pub use input::{PixelFormat, decode, open};
+pub use net::{Executor, InstructionSet, Precision, Weights};
+pub use passes::{Options, Passes};
+pub use pixels::Image;
+/// The versions of `image` and `ndarray` whose types are in this crate's interface.
+pub use {image, ndarray};

@@ -1,0 +1,46 @@
+//! Enums whose values have names, for the command line and for files.
+
+/// Defines such an enum, with `ALL`, `name`, `Display` and `FromStr`. `$what` is what a value is
+/// called in the error for an unknown name.
+macro_rules! named_enum {
+    ($(#[$meta:meta])* $type:ident, $what:literal { $($(#[$doc:meta])* $value:ident = $name:literal,)+ }) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        $(#[$meta])*
+        #[non_exhaustive]
+        pub enum $type {
+            $($(#[$doc])* $value,)+
+        }
+
+        impl $type {
+            /// Every value.
+            pub const ALL: &[Self] = &[$(Self::$value),+];
+
+            /// The name that `parse` takes and `Display` prints.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$value => $name,)+
+                }
+            }
+        }
+
+        impl std::fmt::Display for $type {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad(self.name())
+            }
+        }
+
+        impl std::str::FromStr for $type {
+            type Err = $crate::Error;
+
+            fn from_str(name: &str) -> $crate::Result<Self> {
+                let found = Self::ALL.iter().find(|value| value.name().eq_ignore_ascii_case(name));
+                found.copied().ok_or_else(|| {
+                    let known = [$($name),+].join(", ");
+                    $crate::Error::InvalidOption(format!("unknown {} `{name}`: choose from {known}", $what))
+                })
+            }
+        }
+    };
+}
+
+pub(crate) use named_enum;

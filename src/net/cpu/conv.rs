@@ -1,0 +1,230 @@
+//! Direct convolution, with bias, residual and ReLU fused.
+//!
+//! A register tile is `VECTORS` vectors of output channels for each of `PIXELS` pixels. The pixels
+//! need not be neighbours, so tiles run on from one row to the next and narrow maps waste nothing.
+//! One flat loop walks a table of offsets that covers every tap and input channel, and each output
+//! is summed in that one order however the rows are shared among threads.
+
+use std::ops::Range;
+
+use bytemuck::cast_slice;
+
+use super::plan::GROUP;
+use super::tensor::{Aligned, Finish, Layout, Source, fill_rows};
+use super::unit::Unit;
+use crate::net::graph::Conv;
+use crate::net::params::ConvParams;
+
+/// Tiles that are done with one block of weights before the next, so that both stay in cache.
+const STRIP: usize = 8;
+
+/// A convolution's weights, in the order in which the kernel reads them:
+/// block of outputs, source, tap, word of inputs, output in the block, input in the word.
+pub(super) struct Filters {
+    weights: Aligned,
+    bias: Vec<f32>,
+    size: usize,
+    stride: usize,
+    grouped: bool,
+    /// The words of input that each output sums.
+    depth: usize,
+}
+
+/// The first output and the number of vectors of each block: whole tiles, then single vectors.
+fn blocks<U: Unit>(outputs: usize, vectors: usize) -> impl Iterator<Item = (usize, usize)> {
+    let whole = outputs - outputs % (vectors * U::LANES);
+    let tiles = (0..whole).step_by(vectors * U::LANES).map(move |first| (first, vectors));
+    tiles.chain((whole..outputs).step_by(U::LANES).map(|first| (first, 1)))
+}
+
+impl Filters {
+    /// `sources` are the channel counts of the joined inputs, and `outputs` includes padding.
+    pub(super) fn pack<U: Unit>(
+        conv: &Conv,
+        params: ConvParams,
+        sources: &[usize],
+        outputs: usize,
+        vectors: usize,
+    ) -> Self {
+        let ConvParams { shape, weight, mut bias, .. } = params.folded();
+        let (taps, grouped) = (conv.size * conv.size, conv.groups > 1);
+        // Where in a filter each of the kernel's inputs is. The last word of a source may be short.
+        let mut order = Vec::new();
+        let mut first = 0;
+        for &channels in if grouped { &[GROUP] } else { sources } {
+            for tap in 0..taps {
+                let inputs = 0..channels.next_multiple_of(U::PER_WORD);
+                order.extend(inputs.map(|input| (input < channels).then_some((first + input) * taps + tap)));
+            }
+            first += channels;
+        }
+        let mut weights = Aligned::default();
+        let packed = weights.reserve::<U::Value>(outputs * order.len());
+        for (first, vectors) in blocks::<U>(outputs, vectors) {
+            let width = vectors * U::LANES;
+            let block = &mut packed[first * order.len()..][..width * order.len()];
+            for (output, filter) in weight.chunks_exact(shape[1] * taps).skip(first).take(width).enumerate() {
+                for (row, word) in
+                    block.chunks_exact_mut(width * U::PER_WORD).zip(order.chunks_exact(U::PER_WORD))
+                {
+                    for (value, at) in row[output * U::PER_WORD..].iter_mut().zip(word) {
+                        *value = U::narrow(at.map_or(0.0, |at| filter[at]));
+                    }
+                }
+            }
+        }
+        bias.resize(outputs, 0.0);
+        Self {
+            weights,
+            bias,
+            size: conv.size,
+            stride: conv.stride,
+            grouped,
+            depth: order.len() / U::PER_WORD,
+        }
+    }
+}
+
+/// A source as the kernel reads it.
+struct Input<'a> {
+    words: &'a [f32],
+    /// Words from one pixel to the next.
+    step: usize,
+    /// The word of each tap and input, counted from the window's top left pixel.
+    offsets: Vec<u32>,
+    /// One past the last offset.
+    span: usize,
+}
+
+impl<'a> Input<'a> {
+    fn new<U: Unit>(source: &Source<'a, U::Value>, filters: &Filters) -> Self {
+        let step = source.layout.channels / U::PER_WORD;
+        let count = if filters.grouped { GROUP } else { source.channels }.div_ceil(U::PER_WORD);
+        let mut offsets = Vec::with_capacity(filters.size * filters.size * count);
+        for (y, x) in (0..filters.size).flat_map(|y| (0..filters.size).map(move |x| (y, x))) {
+            let first = (y * source.layout.pitch() + x) * step;
+            offsets.extend(first as u32..(first + count) as u32);
+        }
+        let span = offsets.last().map_or(0, |&last| last as usize + 1);
+        Self { words: cast_slice(source.values), step, offsets, span }
+    }
+}
+
+/// Where a tile's pixels are.
+#[derive(Clone, Copy)]
+struct Tile<const PIXELS: usize> {
+    /// The top left pixel of each one's window.
+    input: [usize; PIXELS],
+    addend: [usize; PIXELS],
+    output: [usize; PIXELS],
+}
+
+struct Job<'a, U: Unit> {
+    unit: U,
+    filters: &'a Filters,
+    inputs: Vec<Input<'a>>,
+    /// Pixels from one row of the inputs to the next.
+    pitch: usize,
+    finish: Finish<'a, U::Value>,
+    layout: Layout,
+}
+
+pub(super) fn convolve<U: Unit, const VECTORS: usize, const PIXELS: usize>(
+    unit: U,
+    filters: &Filters,
+    sources: &[Source<'_, U::Value>],
+    finish: Finish<'_, U::Value>,
+    out: &mut [U::Value],
+    layout: Layout,
+) {
+    let inputs = sources.iter().map(|source| Input::new::<U>(source, filters)).collect();
+    let job = Job { unit, filters, inputs, pitch: sources[0].layout.pitch(), finish, layout };
+    let work = filters.depth * U::PER_WORD * layout.channels;
+    fill_rows(out, layout, work, |rows, out| job.rows::<VECTORS, PIXELS>(rows, out));
+}
+
+impl<U: Unit> Job<'_, U> {
+    fn rows<const VECTORS: usize, const PIXELS: usize>(&self, rows: Range<usize>, out: &mut [U::Value]) {
+        let Filters { size, stride, grouped, .. } = *self.filters;
+        let (width, inset) = (self.layout.width, 1 - size / 2);
+        let mut tiles = [Tile { input: [0; PIXELS], addend: [0; PIXELS], output: [0; PIXELS] }; STRIP];
+        let (mut y, mut x) = (rows.start, 0);
+        let mut left = (rows.len() * width).div_ceil(PIXELS);
+        while left > 0 {
+            let tiles = &mut tiles[..left.min(STRIP)];
+            left -= tiles.len();
+            for tile in tiles.iter_mut() {
+                for p in 0..PIXELS {
+                    tile.input[p] = (y * stride + inset) * self.pitch + x * stride + inset;
+                    tile.addend[p] = self.finish.addend_at(y, x);
+                    tile.output[p] = ((y - rows.start) * self.layout.pitch() + x + 1) * self.layout.channels;
+                    // The last tile is filled up by doing the last pixel again.
+                    if x + 1 < width {
+                        x += 1;
+                    } else if y + 1 < rows.end {
+                        (y, x) = (y + 1, 0);
+                    }
+                }
+            }
+            for (first, vectors) in blocks::<U>(self.layout.channels, VECTORS) {
+                if vectors < VECTORS {
+                    self.block::<1, PIXELS, false>(tiles, first, out);
+                } else if grouped && VECTORS * U::LANES > GROUP {
+                    self.block::<VECTORS, PIXELS, true>(tiles, first, out);
+                } else {
+                    self.block::<VECTORS, PIXELS, false>(tiles, first, out);
+                }
+            }
+        }
+    }
+
+    /// Computes the outputs from `first` on for `tiles`. With `APART`, each vector is a group and
+    /// reads its own inputs. Kept out of line so that the hot loop has the registers to itself.
+    #[inline(never)]
+    fn block<const VECTORS: usize, const PIXELS: usize, const APART: bool>(
+        &self,
+        tiles: &[Tile<PIXELS>],
+        first: usize,
+        out: &mut [U::Value],
+    ) {
+        let (unit, filters, finish) = (self.unit, self.filters, self.finish);
+        let width = VECTORS * U::LANES;
+        let weights = &filters.weights.values::<f32>()[first * filters.depth..][..width * filters.depth];
+        let group_start = if filters.grouped { first / GROUP * GROUP / U::PER_WORD } else { 0 };
+        let apart = if APART { GROUP / U::PER_WORD } else { 0 };
+        unit.enter(
+            #[inline(always)]
+            || {
+                for tile in tiles {
+                    let mut bias = [unit.splat(0.0); VECTORS];
+                    for (v, bias) in bias.iter_mut().enumerate() {
+                        *bias = unit.words(&filters.bias[first + v * U::LANES..]);
+                    }
+                    let mut sums = [bias; PIXELS];
+                    let mut weights = weights;
+                    for input in &self.inputs {
+                        // Windows of one length, so that one bounds check serves all the pixels.
+                        let mut windows = [&input.words[..0]; PIXELS];
+                        for (window, pixel) in windows.iter_mut().zip(&tile.input) {
+                            *window = &input.words[pixel * input.step + group_start..]
+                                [..input.span + apart * (VECTORS - 1)];
+                        }
+                        let (own, rest) = weights.split_at(input.offsets.len() * width);
+                        weights = rest;
+                        for (&offset, row) in input.offsets.iter().zip(own.chunks_exact(width)) {
+                            for v in 0..VECTORS {
+                                let weights = unit.words(&row[v * U::LANES..]);
+                                for (sums, window) in sums.iter_mut().zip(&windows) {
+                                    sums[v] = unit.dot(sums[v], weights, window[offset as usize + v * apart]);
+                                }
+                            }
+                        }
+                    }
+                    for (p, &sums) in sums.iter().enumerate() {
+                        finish.store(unit, sums, tile.addend[p] + first, &mut out[tile.output[p] + first..]);
+                    }
+                }
+            },
+        );
+    }
+}

@@ -1,0 +1,84 @@
+//! The two ends of a network: pixels in, and planar f32 maps out.
+
+use ndarray::Array3;
+use rayon::prelude::*;
+
+use super::plan::INPUT_CHANNELS;
+use super::tensor::{Layout, Source, fill_rows};
+use super::unit::Unit;
+use crate::Image;
+use crate::net::Graph;
+
+/// Writes `image` as the graph's input. The fourth channel is filler that no weight reads.
+pub(super) fn import<U: Unit>(unit: U, image: &Image<'_>, out: &mut [U::Value], layout: Layout) {
+    /// Pixels that are converted at a time.
+    const RUN: usize = 64;
+    fill_rows(out, layout, 64, |rows, out| {
+        unit.enter(
+            #[inline(always)]
+            || {
+                for (y, line) in rows.zip(out.chunks_exact_mut(layout.pitch() * INPUT_CHANNELS)) {
+                    let pixels = if y < image.height as usize { image.row(y) } else { &[] };
+                    let (inside, padding) =
+                        line[INPUT_CHANNELS..].split_at_mut(pixels.len() / image.channels * INPUT_CHANNELS);
+                    padding.fill(U::narrow(0.0));
+                    let mut wide = [[0; INPUT_CHANNELS]; RUN];
+                    for (pixels, out) in
+                        pixels.chunks(RUN * image.channels).zip(inside.chunks_mut(RUN * INPUT_CHANNELS))
+                    {
+                        if image.channels == 1 {
+                            for (wide, &grey) in wide.iter_mut().zip(pixels) {
+                                *wide = [grey; INPUT_CHANNELS];
+                            }
+                        } else {
+                            for (wide, &[red, green, blue]) in wide.iter_mut().zip(pixels.as_chunks().0) {
+                                *wide = [red, green, blue, 0];
+                            }
+                        }
+                        let mut floats = [0.0; RUN * INPUT_CHANNELS];
+                        for (float, &value) in floats.iter_mut().zip(wide.as_flattened()) {
+                            *float = Graph::input_value(value);
+                        }
+                        let whole = out.len() - out.len() % U::LANES;
+                        for at in (0..whole).step_by(U::LANES) {
+                            unit.store(unit.words(&floats[at..]), &mut out[at..]);
+                        }
+                        for (value, &float) in out[whole..].iter_mut().zip(&floats[whole..]) {
+                            *value = U::narrow(float);
+                        }
+                    }
+                }
+            },
+        );
+    });
+}
+
+/// The top left `size` cells of `source` as planes. With a `FACTOR` of 2, they are shuffled first.
+pub(super) fn export<U: Unit, const FACTOR: usize>(
+    source: Source<'_, U::Value>,
+    [height, width]: [usize; 2],
+) -> Array3<f32> {
+    let (layout, channels) = (source.layout, source.channels / (FACTOR * FACTOR));
+    let mut planes = vec![0.0; channels * height * width];
+    // All the rows that come from one row of the source are written together, while it is in cache.
+    let mut rows: Vec<Vec<&mut [f32]>> =
+        (0..height.div_ceil(FACTOR)).map(|_| Vec::with_capacity(channels)).collect();
+    for plane in planes.chunks_exact_mut(height * width) {
+        rows.iter_mut().zip(plane.chunks_mut(FACTOR * width)).for_each(|(row, part)| row.push(part));
+    }
+    rows.into_par_iter().with_min_len(4096usize.div_ceil(width)).enumerate().for_each(|(y, parts)| {
+        for (channel, part) in parts.into_iter().enumerate() {
+            for (down, line) in part.chunks_exact_mut(width).enumerate() {
+                let values = &source.values[layout.at(y, 0) + (channel * FACTOR + down) * FACTOR..];
+                let (cells, odd) = line.as_chunks_mut::<FACTOR>();
+                if let [last] = odd {
+                    *last = U::widen(values[cells.len() * layout.channels]);
+                }
+                for (cell, pixel) in cells.iter_mut().zip(values.chunks_exact(layout.channels)) {
+                    *cell = std::array::from_fn(|right| U::widen(pixel[right]));
+                }
+            }
+        }
+    });
+    Array3::from_shape_vec((channels, height, width), planes).expect("the planes have this shape")
+}

@@ -1,0 +1,123 @@
+//! A plan with packed weights, and the memory in which it runs.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use ndarray::Array3;
+use rayon::prelude::*;
+
+use super::conv::{Filters, convolve};
+use super::ends::{export, import};
+use super::plan::{Plan, Step, View, Work};
+use super::pool::pool;
+use super::tensor::{Aligned, Finish, Layout, Source};
+use super::unit::Unit;
+use crate::net::graph::{Graph, Op, Pool};
+use crate::net::params::ConvParams;
+use crate::net::{Network, Tensors};
+use crate::{Image, Result};
+
+enum Kernel {
+    Conv(Filters),
+    Pool(Pool),
+}
+
+/// One slot of memory for each of the plan's.
+type Workspace = Vec<Aligned>;
+
+pub(super) struct Program<U, const VECTORS: usize, const PIXELS: usize> {
+    unit: U,
+    graph: Graph,
+    plan: Plan,
+    /// One for each step.
+    kernels: Vec<Kernel>,
+    /// Workspaces that no run is using. The lock is never held while a network runs.
+    spare: Mutex<Vec<Workspace>>,
+}
+
+impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Program<U, VECTORS, PIXELS> {
+    pub(super) fn load(unit: U, graph: Graph, tensors: &Tensors<'_>) -> Result<Self> {
+        let plan = Plan::new(&graph)?;
+        let kernel = |(i, step): (usize, &Step)| match step.work {
+            Work::Pool(pool) => Ok(Kernel::Pool(pool)),
+            Work::Conv(layer) => {
+                let layer = &graph.layers[layer];
+                let Op::Conv(conv) = &layer.op else { unreachable!("the plan names a convolution") };
+                let params = ConvParams::load(&graph, layer, conv, tensors)?;
+                let sources: Vec<_> = step.sources.iter().map(|view| view.channels).collect();
+                Ok(Kernel::Conv(Filters::pack::<U>(
+                    conv,
+                    params,
+                    &sources,
+                    plan.buffers[i + 1].channels,
+                    VECTORS,
+                )))
+            }
+        };
+        // Collected in two steps, so that the error is the first in the graph's order.
+        let kernels: Vec<Result<Kernel>> = plan.steps.par_iter().enumerate().map(kernel).collect();
+        let kernels = kernels.into_iter().collect::<Result<_>>()?;
+        Ok(Self { unit, graph, plan, kernels, spare: Mutex::default() })
+    }
+
+    fn spare(&self) -> MutexGuard<'_, Vec<Workspace>> {
+        self.spare.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn run_in(&self, slots: &mut Workspace, image: &Image<'_>) -> Vec<Array3<f32>> {
+        let size = [image.height as usize, image.width as usize];
+        let [height, width] = self.graph.padded(size);
+        let buffers = &self.plan.buffers;
+        let layouts: Vec<_> = buffers
+            .iter()
+            .map(|buffer| Layout {
+                height: height.div_ceil(buffer.stride),
+                width: width.div_ceil(buffer.stride),
+                channels: buffer.channels,
+            })
+            .collect();
+        import(self.unit, image, slots[buffers[0].slot].reserve(layouts[0].values()), layouts[0]);
+        for (i, (step, kernel)) in self.plan.steps.iter().zip(&self.kernels).enumerate() {
+            let (slot, layout) = (buffers[i + 1].slot, layouts[i + 1]);
+            let mut memory = std::mem::take(&mut slots[slot]);
+            let out = memory.reserve(layout.values());
+            let sources: Vec<_> =
+                step.sources.iter().map(|&view| self.source(slots, &layouts, view)).collect();
+            let addend = step.addend.map(|(view, shift)| (self.source(slots, &layouts, view), shift));
+            let finish = Finish { addend, relu: step.relu };
+            match kernel {
+                Kernel::Conv(filters) => {
+                    convolve::<U, VECTORS, PIXELS>(self.unit, filters, &sources, finish, out, layout)
+                }
+                Kernel::Pool(window) => pool(self.unit, *window, sources[0], finish, out, layout),
+            }
+            slots[slot] = memory;
+        }
+        let outputs = self.plan.outputs.iter().zip(&self.graph.outputs);
+        outputs
+            .map(|(output, &node)| {
+                let source = self.source(slots, &layouts, output.view);
+                let cells = size.map(|side| side.div_ceil(self.graph.layer(node).stride));
+                if output.shuffled { export::<U, 2>(source, cells) } else { export::<U, 1>(source, cells) }
+            })
+            .collect()
+    }
+
+    fn source<'a>(&self, slots: &'a Workspace, layouts: &[Layout], view: View) -> Source<'a, U::Value> {
+        let values = &slots[self.plan.buffers[view.buffer].slot].values()[view.start..];
+        Source { values, layout: layouts[view.buffer], channels: view.channels }
+    }
+}
+
+impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Network for Program<U, VECTORS, PIXELS> {
+    fn run(&self, image: &Image<'_>) -> Result<Vec<Array3<f32>>> {
+        let mut slots = self.spare().pop().unwrap_or_default();
+        slots.resize_with(self.plan.slots, Aligned::default);
+        // Entering the pool once saves a sleep and a wake-up at every step.
+        let outputs = rayon::scope(|_| self.run_in(&mut slots, image));
+        let mut spare = self.spare();
+        if spare.len() < rayon::current_num_threads() {
+            spare.push(slots);
+        }
+        Ok(outputs)
+    }
+}

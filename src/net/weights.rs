@@ -1,0 +1,185 @@
+//! Weight files. `docs/weights.md` describes the format.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use half::f16;
+use half::slice::HalfFloatSliceExt;
+use safetensors::tensor::{Dtype, Metadata, SafeTensors, TensorView};
+use serde::de::DeserializeOwned;
+
+use crate::error::about;
+use crate::{Error, Result};
+
+const FORMAT_VERSION: u32 = 1;
+
+/// The contents of a weight file, checked for damage. Clones share them.
+#[derive(Clone)]
+pub struct Weights(Arc<Contents>);
+
+struct Contents {
+    bytes: Cow<'static, [u8]>,
+    /// Where the tensors' data starts in `bytes`.
+    start: usize,
+    header: Metadata,
+    detector: String,
+    config: String,
+    path: Option<PathBuf>,
+}
+
+fn invalid(cause: impl fmt::Display) -> Error {
+    Error::InvalidWeights(cause.to_string())
+}
+
+fn damaged(cause: impl fmt::Display) -> Error {
+    invalid(format_args!("it is damaged, cut short or not safetensors ({cause})"))
+}
+
+/// The CRC-32 of the config, then of each tensor's data in the order of their names.
+fn checksum(config: &str, mut tensors: Vec<(String, TensorView<'_>)>) -> String {
+    tensors.sort_by(|a, b| a.0.cmp(&b.0));
+    let mut crc = crc32fast::Hasher::new();
+    crc.update(config.as_bytes());
+    tensors.iter().for_each(|(_, tensor)| crc.update(tensor.data()));
+    format!("{:08x}", crc.finalize())
+}
+
+impl Weights {
+    /// Reads a weight file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        about(path, || Self::parse(std::fs::read(path)?.into(), Some(path.into())))
+    }
+
+    /// Takes a weight file's bytes: a `Vec`, or a static slice, which is not copied.
+    pub fn from_bytes(bytes: impl Into<Cow<'static, [u8]>>) -> Result<Self> {
+        Self::parse(bytes.into(), None)
+    }
+
+    /// Makes weights for `detector` from plain safetensors files, such as PyTorch state dicts.
+    /// Each comes with the name of the part that it is, and `config` is JSON.
+    pub fn from_parts(detector: &str, config: &str, parts: &[(&str, &[u8])]) -> Result<Self> {
+        let mut tensors = Vec::new();
+        for (part, bytes) in parts {
+            let named = SafeTensors::deserialize(bytes).map_err(damaged)?.tensors();
+            tensors.extend(named.into_iter().map(|(name, tensor)| (format!("{part}.{name}"), tensor)));
+        }
+        let metadata = [
+            ("format", "scenetext"),
+            ("format_version", &FORMAT_VERSION.to_string()),
+            ("detector", detector),
+            ("config", config),
+            ("crc32", &checksum(config, tensors.clone())),
+        ];
+        let metadata = HashMap::from(metadata.map(|(key, value)| (key.to_owned(), value.to_owned())));
+        Self::from_bytes(safetensors::serialize(tensors, Some(metadata)).map_err(invalid)?)
+    }
+
+    fn parse(bytes: Cow<'static, [u8]>, path: Option<PathBuf>) -> Result<Self> {
+        if bytes.is_empty() {
+            return Err(Error::Empty);
+        }
+        let (length, header) = SafeTensors::read_metadata(&bytes).map_err(damaged)?;
+        let field = |key: &str| {
+            let value = header.metadata().as_ref().and_then(|fields| fields.get(key));
+            value.cloned().ok_or_else(|| {
+                invalid(format_args!("it has no `{key}` in its metadata, so scenetext did not write it"))
+            })
+        };
+        let version = field("format_version")?;
+        if field("format")? != "scenetext" {
+            return Err(invalid("it is in another program's format"));
+        }
+        match version.parse() {
+            Ok(FORMAT_VERSION) => {}
+            Ok(found) if found > FORMAT_VERSION => {
+                return Err(Error::NewerFormat { found, supported: FORMAT_VERSION });
+            }
+            _ => return Err(invalid(format_args!("`{version}` is not a format version"))),
+        }
+        let (detector, config, crc) = (field("detector")?, field("config")?, field("crc32")?);
+        let contents = Contents { bytes, start: size_of::<u64>() + length, header, detector, config, path };
+        let names = contents.header.offset_keys().into_iter();
+        let tensors = names.map(|name| contents.view(&name).map(|view| (name, view)));
+        if checksum(&contents.config, tensors.collect::<Result<_>>()?) != crc {
+            return Err(invalid("it is damaged (its contents do not match its checksum)"));
+        }
+        Ok(Self(Arc::new(contents)))
+    }
+
+    /// The name of the detector that the weights are for.
+    pub fn detector(&self) -> &str {
+        &self.0.detector
+    }
+
+    /// The bytes of the file.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0.bytes
+    }
+
+    /// Checks that the weights are for `detector`, and gives their config to `build`. Any error
+    /// names the weights' file.
+    pub(crate) fn build<C: DeserializeOwned, T>(
+        &self,
+        detector: &str,
+        build: impl FnOnce(C) -> Result<T>,
+    ) -> Result<T> {
+        let work = || {
+            if self.detector() != detector {
+                return Err(Error::WrongDetector {
+                    expected: detector.into(),
+                    found: self.detector().into(),
+                });
+            }
+            let config = serde_json::from_str(&self.0.config);
+            build(config.map_err(|error| invalid(format_args!("its config can't be read ({error})")))?)
+        };
+        match &self.0.path {
+            Some(path) => about(path, work),
+            None => work(),
+        }
+    }
+
+    /// The values of one of a part's tensors, which must have this shape.
+    pub(crate) fn tensor(&self, part: &str, name: &str, shape: &[usize]) -> Result<Vec<f32>> {
+        let name = format!("{part}.{name}");
+        let view = self.0.view(&name)?;
+        if view.shape() != shape {
+            let found = view.shape();
+            return Err(invalid(format_args!(
+                "`{name}` has the shape {found:?}, and its config needs {shape:?}"
+            )));
+        }
+        let values: Vec<f32> = match view.dtype() {
+            Dtype::F32 => view.data().as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect(),
+            Dtype::F16 => {
+                let halves: Vec<_> =
+                    view.data().as_chunks().0.iter().map(|&bytes| f16::from_le_bytes(bytes)).collect();
+                halves.to_f32_vec()
+            }
+            other => return Err(invalid(format_args!("`{name}` is {other}, and not F32 or F16"))),
+        };
+        if !values.iter().fold(true, |all, value| all & value.is_finite()) {
+            return Err(invalid(format_args!("`{name}` has values that are not finite")));
+        }
+        Ok(values)
+    }
+}
+
+impl Contents {
+    fn view(&self, name: &str) -> Result<TensorView<'_>> {
+        let info =
+            self.header.info(name).ok_or_else(|| invalid(format_args!("it has no tensor `{name}`")))?;
+        let data = &self.bytes[self.start..][info.data_offsets.0..info.data_offsets.1];
+        TensorView::new(info.dtype, info.shape.clone(), data).map_err(damaged)
+    }
+}
+
+impl fmt::Debug for Weights {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Weights({}, {} bytes)", self.detector(), self.as_bytes().len())
+    }
+}

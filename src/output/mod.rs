@@ -1,0 +1,9 @@
+//! Results for people and for other programs.
+
+mod draw;
+mod folder;
+mod report;
+
+pub use draw::draw;
+pub use folder::{OutputFolder, save_png};
+pub use report::Report;

@@ -1,0 +1,130 @@
+//! One image's result, as a line of JSON or as text.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use crate::geometry::Point;
+use crate::{Detections, Error, Level, Region};
+
+/// What became of one image.
+#[derive(Clone, Copy, Debug)]
+pub struct Report<'a> {
+    path: &'a Path,
+    result: Result<&'a Detections, &'a Error>,
+    time: Option<Duration>,
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    image: Cow<'a, str>,
+    #[serde(flatten)]
+    outcome: Outcome,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    detect_ms: Option<f64>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Outcome {
+    Found { width: u32, height: u32, regions: Vec<Entry> },
+    Failed { error: String },
+}
+
+#[derive(Serialize)]
+struct Entry {
+    polygon: Vec<Point>,
+    score: f64,
+    angle: f64,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    words: Vec<Entry>,
+}
+
+fn rounded(value: f64, places: i32) -> f64 {
+    // Adding zero turns -0 into 0.
+    (value * 10_f64.powi(places)).round() / 10_f64.powi(places) + 0.0
+}
+
+impl Entry {
+    fn new(region: &Region) -> Self {
+        let angle = rounded(region.angle().into(), 1);
+        let angle = if angle == -180.0 { 180.0 } else { angle };
+        Self { polygon: region.polygon(), score: rounded(region.score.into(), 3), angle, words: Vec::new() }
+    }
+}
+
+impl<'a> Report<'a> {
+    /// The result for the image at `path`.
+    pub fn new(path: &'a Path, result: Result<&'a Detections, &'a Error>) -> Self {
+        Self { path, result, time: None }
+    }
+
+    /// Adds the time from decoded pixels to polygons.
+    pub fn with_time(self, time: Option<Duration>) -> Self {
+        Self { time, ..self }
+    }
+
+    fn milliseconds(&self) -> Option<f64> {
+        self.time.map(|time| rounded(time.as_secs_f64() * 1e3, 2))
+    }
+
+    /// Writes one line of JSON, in the form that `docs/cli.md` gives.
+    pub fn write_jsonl(&self, mut out: impl Write, level: Level) -> io::Result<()> {
+        let outcome = match self.result {
+            Ok(found) => {
+                let mut regions: Vec<_> = found.regions(level).into_iter().map(Entry::new).collect();
+                if level == Level::Line {
+                    for (entry, line) in regions.iter_mut().zip(found.lines()) {
+                        entry.words = line.words().iter().map(|word| Entry::new(word)).collect();
+                    }
+                }
+                Outcome::Found { width: found.width(), height: found.height(), regions }
+            }
+            Err(error) => Outcome::Failed { error: error.to_string() },
+        };
+        let row = Row { image: self.path.to_string_lossy(), outcome, detect_ms: self.milliseconds() };
+        serde_json::to_writer(&mut out, &row)?;
+        writeln!(out)
+    }
+
+    /// Writes a heading and a table of the regions' upright boxes, for a person to read.
+    pub fn write_text(&self, mut out: impl Write, level: Level) -> io::Result<()> {
+        let found = match self.result {
+            Ok(found) => found,
+            Err(error) => return writeln!(out, "error: {error}"),
+        };
+        let count = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        write!(out, "{} ({}×{}): ", self.path.display(), found.width(), found.height())?;
+        if found.is_empty() {
+            write!(out, "no text")?;
+        } else {
+            write!(
+                out,
+                "{} in {}",
+                count(found.words().count(), "word"),
+                count(found.lines().len(), "line")
+            )?;
+        }
+        match self.milliseconds() {
+            Some(time) => writeln!(out, ", {time:.1} ms")?,
+            None => writeln!(out)?,
+        }
+        for (i, region) in found.regions(level).into_iter().enumerate() {
+            if i == 0 {
+                writeln!(out, "{level:>6}   left    top  width height  angle  score")?;
+            }
+            let (rect, angle) = (region.bounds(), rounded(region.angle().into(), 0));
+            let (left, top, width, height) = (rect.left, rect.top, rect.width(), rect.height());
+            writeln!(
+                out,
+                "{:6} {left:6.0} {top:6.0} {width:6.0} {height:6.0} {angle:5}° {:6.2}",
+                i + 1,
+                region.score
+            )?;
+        }
+        Ok(())
+    }
+}

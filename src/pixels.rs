@@ -1,0 +1,82 @@
+//! The image type that detectors take. `input` has the ways to make one.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use image::{GrayImage, RgbImage};
+
+/// An upright, opaque image of 8-bit grey or RGB pixels, owned or borrowed. It is never empty.
+///
+/// | From | With |
+/// |---|---|
+/// | a file | [`open`](crate::open) |
+/// | encoded bytes | [`decode`](crate::decode) |
+/// | a buffer of the `image` crate | `Image::try_from(&buffer)` |
+/// | an `ndarray` view, height × width or height × width × channels | `Image::try_from(view)` |
+/// | raw pixels with a stride | [`Image::from_pixels`] |
+#[derive(Clone)]
+pub struct Image<'a> {
+    pub(crate) data: Cow<'a, [u8]>,
+    pub(crate) width: u32,
+    pub(crate) height: u32,
+    /// 1 or 3.
+    pub(crate) channels: usize,
+    /// Bytes from one row to the next. The last row may end with its last pixel.
+    pub(crate) stride: usize,
+}
+
+impl Image<'_> {
+    /// An image that owns its rows, which lie end to end.
+    pub(crate) fn packed(data: Vec<u8>, width: u32, height: u32, channels: usize) -> Image<'static> {
+        Image { data: data.into(), width, height, channels, stride: width as usize * channels }
+    }
+
+    /// Pixels in a row.
+    pub fn width(&self) -> u32 {
+        self.width
+    }
+
+    /// The number of rows.
+    pub fn height(&self) -> u32 {
+        self.height
+    }
+
+    pub(crate) fn row(&self, y: usize) -> &[u8] {
+        &self.data[y * self.stride..][..self.width as usize * self.channels]
+    }
+
+    /// A view of a part of the image, which must lie inside it.
+    pub(crate) fn crop(&self, left: u32, top: u32, width: u32, height: u32) -> Image<'_> {
+        let start = top as usize * self.stride + left as usize * self.channels;
+        Image { data: Cow::Borrowed(&self.data[start..]), width, height, ..*self }
+    }
+
+    fn pixel(&self, x: u32, y: u32) -> [u8; 3] {
+        match self.row(y as usize)[x as usize * self.channels..] {
+            [red, green, blue, ..] if self.channels == 3 => [red, green, blue],
+            ref grey => [grey[0]; 3],
+        }
+    }
+
+    /// A copy in colour.
+    pub fn to_rgb8(&self) -> RgbImage {
+        RgbImage::from_fn(self.width, self.height, |x, y| self.pixel(x, y).into())
+    }
+
+    /// A copy in grey.
+    pub fn to_luma8(&self) -> GrayImage {
+        GrayImage::from_fn(self.width, self.height, |x, y| [luma(self.pixel(x, y))].into())
+    }
+}
+
+/// Brightness by the weights of ITU-R BT.601.
+pub(crate) fn luma([red, green, blue]: [u8; 3]) -> u8 {
+    ((77 * u32::from(red) + 150 * u32::from(green) + 29 * u32::from(blue)) >> 8) as u8
+}
+
+impl fmt::Debug for Image<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let colour = if self.channels == 1 { "grey" } else { "RGB" };
+        write!(f, "Image({}×{} {colour})", self.width, self.height)
+    }
+}

@@ -1,0 +1,116 @@
+//! Decodes the maps of a network that predicts nested kernels, as PSENet does.
+
+use ndarray::{Array3, ArrayView3, Axis, Zip, s};
+use rayon::prelude::*;
+
+use super::{Component, Components, threshold};
+use crate::geometry::{Band, Point};
+use crate::{Candidates, Error, Region, Result};
+
+/// Smaller kernels and regions, in cells, are noise.
+const MIN_KERNEL: usize = 3;
+const MIN_REGION: usize = 12;
+
+/// A network's raw output for one image.
+///
+/// For words and for lines there are the same number of maps of logits. The first is the whole
+/// text, and each next one is shrunk further, down to kernels that do not touch their neighbours.
+#[derive(Clone, Debug, PartialEq)]
+pub struct KernelMaps {
+    kernels: Array3<f32>,
+    direction: Array3<f32>,
+    cell: [f32; 2],
+}
+
+impl KernelMaps {
+    /// `kernels` is the maps for words and then those for lines, each rows × columns, and a cell
+    /// of them is `cell` pixels wide and high. `direction` is the cosine and the sine of the reading
+    /// direction, with half as many rows and columns, rounded up.
+    pub fn new(kernels: Array3<f32>, direction: Array3<f32>, cell: [f32; 2]) -> Result<Self> {
+        let (maps, rows, columns) = kernels.dim();
+        if maps == 0 || maps % 2 == 1 || direction.dim() != (2, rows.div_ceil(2), columns.div_ceil(2)) {
+            let (kernels, direction) = (kernels.shape(), direction.shape());
+            return Err(Error::Network(format!(
+                "kernels of {kernels:?} don't go with directions of {direction:?}"
+            )));
+        }
+        Ok(Self { kernels, direction, cell })
+    }
+
+    /// The logits for words: maps × rows × columns, from the whole text to the smallest kernel.
+    pub fn words(&self) -> ArrayView3<'_, f32> {
+        self.kernels.slice(s![..self.kernels.dim().0 / 2, .., ..])
+    }
+
+    /// The logits for lines, laid out as those for words.
+    pub fn lines(&self) -> ArrayView3<'_, f32> {
+        self.kernels.slice(s![self.kernels.dim().0 / 2.., .., ..])
+    }
+
+    /// The cosine and the sine of the reading direction, at half the resolution of the logits.
+    pub fn direction(&self) -> ArrayView3<'_, f32> {
+        self.direction.view()
+    }
+
+    /// The width and height of a cell of the logits, in the image's pixels.
+    pub fn cell_size(&self) -> [f32; 2] {
+        self.cell
+    }
+
+    /// The words and lines that the maps show, in the image's pixels.
+    pub fn candidates(&self) -> Candidates {
+        let (words, lines) = rayon::join(|| self.regions(self.words()), || self.regions(self.lines()));
+        Candidates::new(words, lines)
+    }
+
+    fn regions(&self, logits: ArrayView3<'_, f32>) -> Vec<Region> {
+        let text = logits.index_axis(Axis(0), 0);
+        let mask =
+            |map| Zip::from(map).and(text).map_collect(|&inner: &f32, &outer| (inner > 0.0) & (outer > 0.0));
+        let mut inner = logits.outer_iter().skip(1).rev();
+        let kernel = inner.next().unwrap_or(text);
+        let mut components = Components::of(mask(kernel).view(), MIN_KERNEL);
+        if components.as_slice().is_empty() {
+            return Vec::new();
+        }
+        inner.for_each(|map| components.expand(mask(map).view()));
+        components.expand(threshold(text, 0.0).view());
+        let large = components
+            .as_slice()
+            .par_iter()
+            .with_min_len(8)
+            .filter(|component| component.cells().len() >= MIN_REGION);
+        large
+            .map(|component| {
+                let band = component.outline(Some(self.direction_of(component)));
+                let score = score(component, &band, logits);
+                Region::new(band.map(|p| Point::new(p.x * self.cell[0], p.y * self.cell[1])), score)
+            })
+            .collect()
+    }
+
+    fn direction_of(&self, component: &Component) -> Point {
+        let at = |[y, x]: [usize; 2]| {
+            Point::new(self.direction[[0, y / 2, x / 2]], self.direction[[1, y / 2, x / 2]])
+        };
+        component.kernel().map(at).fold(Point::default(), |sum, direction| sum + direction)
+    }
+}
+
+/// About the chance that a component is text and rightly outlined.
+///
+/// This is a logistic regression, fitted on the training sets. The middle map tells more than the
+/// smallest kernel, whose place is less certain even on clear text, and above all on curved text.
+fn score(component: &Component, band: &Band, logits: ArrayView3<'_, f32>) -> f32 {
+    let sigmoid = |logit: f32| 1.0 / (1.0 + (-logit).exp());
+    let maps = logits.dim().0;
+    let (middle, kernel) = (logits.index_axis(Axis(0), maps / 2), logits.index_axis(Axis(0), maps - 1));
+    let sum: f64 = component.kernel().map(|cell| f64::from(sigmoid(middle[cell]))).sum();
+    let mean = (sum / component.kernel().len() as f64).clamp(1e-3, 1.0 - 1e-3) as f32;
+    let peak = component.kernel().map(|cell| kernel[cell]).fold(0.0, f32::max);
+    let whole = band.grown(0.5);
+    let filled = (component.cells().len() as f32 / whole.area()).min(1.0);
+    sigmoid(
+        0.96 * (mean / (1.0 - mean)).ln() + 0.24 * peak + 0.59 * whole.height().ln() + 2.63 * filled - 6.21,
+    )
+}

@@ -1,0 +1,20 @@
+//! From a method's maps to words and lines. Every detector uses these steps, and yours can too:
+//! see `examples/own_detector.rs`.
+//!
+//! 1. [`threshold`] makes a mask of a map.
+//! 2. [`Components::of`] finds the mask's connected parts.
+//! 3. [`Components::expand`] grows them into a wider mask and keeps them apart.
+//! 4. [`Component::outline`] fits a straight or a curved band to each.
+//! 5. [`group`] puts words into lines. [`Passes`](crate::Passes) does this for a [`Scan`](crate::Scan).
+//!
+//! [`KernelMaps`] does the first four for networks that predict nested kernels.
+
+mod components;
+mod curve;
+mod group;
+mod kernels;
+mod outline;
+
+pub use components::{Component, Components, threshold};
+pub use group::group;
+pub use kernels::KernelMaps;

@@ -1,0 +1,66 @@
+#!/usr/bin/env python3
+"""Scores the release build on the dev sets with an independent scorer, and fails below the bars.
+
+accuracy.py SHARED
+
+SHARED has tools/score.py and data/dev/SET/{images,labels.txt}. The scorer needs shapely.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+BINARY = Path(__file__).resolve().parent.parent / "target/release/scenetext"
+
+
+class Bar(NamedTuple):
+    """The least IoU F and cover F for a set, in percent."""
+
+    name: str
+    level: str
+    long_side: int | None
+    iou: float
+    cover: float
+
+
+# One point below what the PyTorch reference scores with the same weights at the same scale.
+BARS = [
+    Bar("icdar2015", "word", 1280, 77.5, 86.5),
+    Bar("icdar2013", "word", 960, 87.7, 92.4),
+    Bar("totaltext", "word", 960, 76.1, 80.1),
+    Bar("msra_td500", "line", 960, 87.2, 93.3),
+    Bar("funsd", "word", 1280, 85.4, 95.6),
+]
+
+
+def detect(folder: Path, *options: str) -> bytes:
+    command = [str(BINARY), "detect", "--format", "jsonl", *options, str(folder)]
+    return subprocess.run(command, stdout=subprocess.PIPE).stdout
+
+
+def clears(shared: Path, scratch: Path, bar: Bar) -> bool:
+    data, found = shared / "data/dev" / bar.name, scratch / "found.jsonl"
+    scale = ["--long-side", str(bar.long_side)] if bar.long_side else []
+    found.write_bytes(detect(data / "images", "--level", bar.level, *scale))
+    command = [sys.executable, str(shared / "tools/score.py"), str(data / "labels.txt"), str(found)]
+    scores = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    iou, cover = float(scores["iou"]["f"]), float(scores["cover"]["f"])
+    good = iou >= bar.iou and cover >= bar.cover
+    verdict = "ok" if good else f"BELOW {bar.iou} / {bar.cover}"
+    print(f"{bar.name:11} {bar.level} {bar.long_side or 'auto':>5}  {iou:5} / {cover:5}  {verdict}")
+    return good
+
+
+def main() -> None:
+    shared = Path(sys.argv[1])
+    with tempfile.TemporaryDirectory() as scratch:
+        results = [clears(shared, Path(scratch), bar) for bar in BARS]
+    print(f"accuracy: {sum(results)} passed, {results.count(False)} failed")
+    sys.exit(not all(results))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,191 @@
+//! The `scenetext` command.
+
+mod common;
+
+use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use common::Sheet;
+use serde_json::Value;
+use tempfile::TempDir;
+
+struct Run {
+    status: Option<i32>,
+    out: String,
+    errors: String,
+}
+
+impl Run {
+    fn rows(&self) -> Vec<Value> {
+        self.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    fn images(&self) -> Vec<String> {
+        self.rows().iter().map(|row| row["image"].as_str().unwrap().replace('\\', "/")).collect()
+    }
+}
+
+fn start(folder: &TempDir, arguments: &[&str]) -> Child {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_scenetext"));
+    command.current_dir(folder).arg("detect").args(arguments);
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+fn finish(child: Child) -> Run {
+    let output = child.wait_with_output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Run { status: output.status.code(), out: text(output.stdout), errors: text(output.stderr) }
+}
+
+fn detect(folder: &TempDir, arguments: &[&str]) -> Run {
+    finish(start(folder, arguments))
+}
+
+/// A folder with a PNG of one line of two words under each of `names`.
+fn pictures(names: &[&str]) -> TempDir {
+    let (folder, mut sheet) = (tempfile::tempdir().unwrap(), Sheet::new(300, 90));
+    sheet.write("North platform", 30.0, 20, 55);
+    for path in names.iter().map(|name| folder.path().join(name)) {
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        sheet.picture.save_with_format(path, scenetext::image::ImageFormat::Png).unwrap();
+    }
+    folder
+}
+
+fn keys(value: &Value) -> Vec<&str> {
+    let mut keys: Vec<_> = value.as_object().unwrap().keys().map(String::as_str).collect();
+    keys.sort_unstable();
+    keys
+}
+
+#[test]
+fn jsonl_has_the_documented_fields() {
+    let folder = pictures(&["a.png"]);
+    let row = &detect(&folder, &["--format", "jsonl", "a.png"]).rows()[0];
+    assert_eq!(keys(row), ["height", "image", "regions", "width"]);
+    assert_eq!((&row["width"], &row["height"]), (&300.into(), &90.into()));
+    assert_eq!(keys(&row["regions"][1]), ["angle", "polygon", "score"]);
+
+    let by_line = &detect(&folder, &["--format", "jsonl", "--level", "line", "--timings", "a.png"]).rows()[0];
+    assert!(by_line["detect_ms"].as_f64().unwrap() > 0.0);
+    assert_eq!(by_line["regions"].as_array().unwrap().len(), 1);
+    assert_eq!(by_line["regions"][0]["words"], row["regions"]);
+}
+
+#[test]
+fn the_default_output_is_a_table() {
+    let run = detect(&pictures(&["a.png"]), &["a.png"]);
+    assert_eq!((run.status, run.errors.as_str()), (Some(0), ""));
+    assert_eq!(run.out.lines().next(), Some("a.png (300×90): 2 words in 1 line"));
+    assert_eq!(run.out.lines().count(), 4);
+}
+
+#[test]
+fn bad_files_are_named_and_the_rest_are_done() {
+    let folder = pictures(&["good.png"]);
+    fs::write(folder.path().join("empty.png"), "").unwrap();
+    fs::write(folder.path().join("page.jpg"), "<html>404</html>").unwrap();
+    fs::write(folder.path().join("cut.png"), &fs::read(folder.path().join("good.png")).unwrap()[..200])
+        .unwrap();
+    fs::create_dir(folder.path().join("bare")).unwrap();
+    let names = ["missing.png", "empty.png", "page.jpg", "cut.png", "bare", "good.png"];
+    let run = detect(&folder, &[&["--format", "jsonl"], &names[..]].concat());
+    assert_eq!((run.status, run.images()), (Some(1), names.map(String::from).into()));
+    for ((row, name), cause) in
+        run.rows().iter().zip(names).zip(["os error 2", "is empty", "not a JPEG", "damaged", "no images"])
+    {
+        let error = row["error"].as_str().unwrap();
+        assert!(
+            error.starts_with(&format!("{name}: ")) && error.contains(cause) && run.errors.contains(error),
+            "{error}"
+        );
+    }
+    assert_eq!(run.rows()[5]["regions"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn a_folder_gives_its_images_in_order_whatever_the_threads() {
+    let folder = pictures(&[
+        "in/b.PNG",
+        "in/a.png",
+        "in/sub/c.png",
+        "in/no-ending",
+        "in/.hidden.png",
+        "in/图片 café.png",
+    ]);
+    fs::write(folder.path().join("in/labels.txt"), "BMW 10,20").unwrap();
+    let run = detect(&folder, &["--format", "jsonl", "--threads", "1", "in"]);
+    assert_eq!(run.images(), ["in/a.png", "in/b.PNG", "in/no-ending", "in/sub/c.png", "in/图片 café.png"]);
+    assert_eq!(detect(&folder, &["--format", "jsonl", "--threads", "5", "in"]).out, run.out);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_name_stays_text_in_json() {
+    let name = "a \"b\"\n{c}.png";
+    assert_eq!(detect(&pictures(&[name]), &["--format", "jsonl", name]).images(), [name]);
+}
+
+#[test]
+fn each_path_on_standard_input_is_answered_before_the_next_comes() {
+    let folder = pictures(&["a.png", "b.png"]);
+    let mut child = start(&folder, &["--format", "jsonl", "-"]);
+    let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
+    for (typed, name) in [("\u{feff}a.png\r\n", "a.png"), ("\n b.png \n", "b.png")] {
+        child.stdin.as_mut().unwrap().write_all(typed.as_bytes()).unwrap();
+        assert!(answers.next().unwrap().unwrap().starts_with(&format!(r#"{{"image":"{name}","width":300"#)));
+    }
+    assert_eq!(finish(child).status, Some(0));
+}
+
+#[test]
+fn a_closed_pipe_is_a_quiet_exit() {
+    let folder = pictures(&["a.png"]);
+    let mut child = start(&folder, &["-"]);
+    drop(child.stdout.take());
+    child.stdin.as_mut().unwrap().write_all(b"a.png\n").unwrap();
+    let run = finish(child);
+    assert_eq!((run.status, run.errors.as_str()), (Some(0), ""));
+}
+
+#[test]
+fn drawings_replace_neither_an_input_nor_each_other() {
+    let folder = pictures(&["a.png", "a.outlined.png", "sub/a.png"]);
+    let read = |name: &str| fs::read(folder.path().join(name)).unwrap();
+    assert_eq!(detect(&folder, &["--draw", ".", "a.png", "sub", "a.outlined.png"]).status, Some(0));
+    assert_eq!(read("a.outlined.png"), read("a.png"));
+    for name in ["a-2.outlined.png", "a-3.outlined.png", "a.outlined.outlined.png"] {
+        let drawn = scenetext::decode(&read(name)).unwrap().to_rgb8();
+        assert!(drawn.pixels().filter(|pixel| pixel[1] > 200 && pixel[0] < 50).count() > 400, "{name}");
+    }
+}
+
+#[test]
+fn weights_come_from_a_file() {
+    let folder = pictures(&["a.png"]);
+    let weights = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/pse.safetensors");
+    assert_eq!(
+        detect(&folder, &["--weights", weights.to_str().unwrap(), "a.png"]).out,
+        detect(&folder, &["a.png"]).out
+    );
+    let run = detect(&folder, &["--weights", "a.png", "a.png"]);
+    assert!(
+        run.status == Some(1) && run.errors.starts_with("error: a.png: not a usable weight file"),
+        "{}",
+        run.errors
+    );
+}
+
+#[test]
+fn misuse_has_its_own_status() {
+    let folder = pictures(&["a.png"]);
+    for misuse in [["--level", "char"], ["--threads", "0"], ["--long-side", "0"], ["--detector", "east"]] {
+        let run = detect(&folder, &[misuse[0], misuse[1], "a.png"]);
+        assert!(
+            run.status == Some(2) && run.out.is_empty() && run.errors.starts_with("error: "),
+            "{misuse:?}"
+        );
+    }
+}

@@ -1,0 +1,57 @@
+//! Words into lines.
+
+use scenetext::geometry::Rect;
+use scenetext::post::group;
+use scenetext::{Candidates, Region};
+
+fn at(left: f32, top: f32, width: f32, score: f32) -> Region {
+    Region::new(Rect::new(left, top, width, 20.0).into(), score)
+}
+
+/// The left and right of each line's words.
+fn grouped(words: Vec<Region>, lines: Vec<Region>) -> Vec<Vec<[i32; 2]>> {
+    let span =
+        |word: &scenetext::Word| [word.bounds().left(), word.bounds().right()].map(|x| x.round() as i32);
+    let mut lines: Vec<Vec<_>> = group(Candidates::new(words, lines), 0.5)
+        .iter()
+        .map(|line| line.words().iter().map(span).collect())
+        .collect();
+    lines.sort();
+    lines
+}
+
+#[test]
+fn a_line_takes_its_words_in_order_even_across_a_wide_gap() {
+    let words = vec![at(85.0, 0.0, 40.0, 0.9), at(0.0, 0.0, 50.0, 0.9), at(5.0, 22.0, 50.0, 0.9)];
+    assert_eq!(grouped(words, vec![at(0.0, 0.0, 125.0, 0.9)]), [vec![[0, 50], [85, 125]], vec![[5, 55]]]);
+}
+
+#[test]
+fn words_without_a_line_are_linked_by_where_they_lie() {
+    let words = [120.0, 0.0, 60.0, 300.0].map(|left| at(left, 0.0, 50.0, 0.9));
+    assert_eq!(grouped(words.into(), vec![]), [vec![[0, 50], [60, 110], [120, 170]], vec![[300, 350]]]);
+}
+
+#[test]
+fn a_line_without_words_is_its_own_word() {
+    assert_eq!(grouped(vec![], vec![at(0.0, 0.0, 90.0, 0.9), at(0.0, 50.0, 70.0, 0.4)]), [[[0, 90]]]);
+}
+
+#[test]
+fn a_long_bare_stretch_of_a_line_becomes_a_word() {
+    assert_eq!(
+        grouped(vec![at(0.0, 0.0, 50.0, 0.9)], vec![at(0.0, 0.0, 200.0, 0.9)]),
+        [[[0, 50], [50, 200]]]
+    );
+}
+
+#[test]
+fn a_word_over_two_pieces_of_line_is_given_once_and_its_line_holds_it() {
+    let candidates =
+        Candidates::new([at(0.0, 0.0, 100.0, 0.9)], vec![at(0.0, 0.0, 50.0, 0.9), at(60.0, 0.0, 40.0, 0.9)]);
+    let lines = group(candidates, 0.5);
+    assert_eq!(
+        lines.iter().map(|line| (line.words().len(), line.bounds().width())).collect::<Vec<_>>(),
+        [(1, 100.0)]
+    );
+}
