@@ -57,7 +57,7 @@ fn stages(c: &mut Criterion) {
     stage.bench_function("outlines", |b| {
         b.iter(|| grown.iter().map(|part| part.outline(None)).collect::<Vec<_>>())
     });
-    stage.bench_function("grouping", |b| b.iter(|| group(candidates.clone(), 0.5)));
+    stage.bench_function("grouping", |b| b.iter(|| group(candidates.clone(), 0.5, None)));
 }
 
 fn whole(c: &mut Criterion) {

@@ -26,12 +26,26 @@ named_enum! {
 pub struct Region {
     pub(crate) band: Band,
     pub(crate) score: f32,
+    /// Of the reading direction. It is settled by the time that a user sees the region.
+    #[serde(skip, default = "unknown")]
+    pub(crate) doubt: f32,
+}
+
+fn unknown() -> f32 {
+    1.0
 }
 
 impl Region {
     /// A region with a score from 0 to 1.
     pub fn new(band: Band, score: f32) -> Self {
-        Self { band, score }
+        Self { band, score, doubt: unknown() }
+    }
+
+    /// For a [`Scan`](crate::Scan) that can tell which way up text is: how sure it is that the band
+    /// has the right way up, from 0 to 1. Lines that it is not sure of are shown to it again, both
+    /// ways up.
+    pub fn with_direction_score(self, score: f32) -> Self {
+        Self { doubt: 1.0 - score.clamp(1e-3, 1.0), ..self }
     }
 
     /// The top and bottom edges.
@@ -93,7 +107,7 @@ impl Word {
 
     /// The word with its own band and those of its characters changed.
     pub(crate) fn map_bands(self, change: impl Fn(&Band) -> Option<Band>) -> Option<Self> {
-        let changed = |region: &Region| Some(Region::new(change(&region.band)?, region.score));
+        let changed = |region: &Region| Some(Region { band: change(&region.band)?, ..*region });
         Some(Self::new(changed(&self.region)?, self.chars.iter().filter_map(changed).collect()))
     }
 }
@@ -130,6 +144,38 @@ impl Line {
     /// The words, in order along the line.
     pub fn words(&self) -> &[Word] {
         &self.words
+    }
+
+    /// Makes the line read from its other end.
+    pub(crate) fn turn_round(&mut self) {
+        self.region.band = self.band.reversed();
+        let words = self.words.drain(..).filter_map(|word| word.map_bands(|band| Some(band.reversed())));
+        self.words = words.collect();
+        self.reverse_order();
+    }
+
+    pub(crate) fn reverse_order(&mut self) {
+        self.words.reverse();
+        self.words.iter_mut().for_each(|word| word.chars.reverse());
+    }
+
+    /// The lines that are left of this one with only the words to `keep`. It is parted where a word
+    /// is dropped, and between neighbours that are `apart`.
+    pub(crate) fn split(
+        self,
+        keep: impl Fn(&Word) -> bool,
+        apart: impl Fn(&Word, &Word) -> bool,
+    ) -> Vec<Self> {
+        let runs = self.words.split(|word| !keep(word)).flat_map(|run| run.chunk_by(|a, b| !apart(a, b)));
+        let runs: Vec<_> = runs.collect();
+        if matches!(runs[..], [run] if run.len() == self.words.len()) {
+            return vec![self];
+        }
+        let line = |run: &[Word]| {
+            let band = Band::joined(&run.iter().map(|word| &word.band).collect::<Vec<_>>());
+            Self::new(Region::new(band, self.score), run.to_vec())
+        };
+        runs.into_iter().map(line).collect()
     }
 }
 

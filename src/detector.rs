@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use crate::error::require;
 use crate::{Detections, Image, Region, Result, Word};
 
 /// Finds text in images.
@@ -62,6 +63,15 @@ impl Needs {
     /// The score from which a candidate is text, unless the user sets another. The default is 0.5.
     pub fn with_min_score(self, score: f32) -> Self {
         Self { min_score: score, ..self }
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        let (lowest, highest) = (*self.heights.start(), *self.heights.end());
+        require(
+            lowest >= 1.0 && highest > lowest && highest.is_finite(),
+            "a scan's heights must rise from 1 or more",
+        )?;
+        require(self.alignment.max(self.margin) <= 1024, "a scan's alignment and margin can't be over 1024")
     }
 }
 

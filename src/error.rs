@@ -20,6 +20,16 @@ pub enum Error {
         cause: Box<Error>,
     },
 
+    /// Another error, and the page that it is about, in a file that has several.
+    #[error("page {page}: {cause}")]
+    #[non_exhaustive]
+    Page {
+        /// Counted from 1.
+        page: usize,
+        /// What is wrong with it.
+        cause: Box<Error>,
+    },
+
     /// Reading or writing failed.
     #[error(transparent)]
     Io(#[from] std::io::Error),
@@ -100,10 +110,10 @@ impl Error {
         }
     }
 
-    /// The error without the name of its file, to match on.
+    /// The error without its file and page, to match on.
     pub fn cause(&self) -> &Self {
         match self {
-            Self::File { cause, .. } => cause,
+            Self::File { cause, .. } | Self::Page { cause, .. } => cause.cause(),
             other => other,
         }
     }
@@ -112,4 +122,9 @@ impl Error {
 /// Runs `work`, and names `path` in its error.
 pub(crate) fn about<T>(path: &Path, work: impl FnOnce() -> Result<T>) -> Result<T> {
     work().map_err(|error| error.in_file(path))
+}
+
+/// An [`Error::InvalidOption`] that states `rule`, unless it `holds`.
+pub(crate) fn require(holds: bool, rule: &str) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::InvalidOption(rule.into())) }
 }

@@ -31,5 +31,6 @@ pub use input::{PixelFormat, decode, open};
 pub use net::{Executor, InstructionSet, Precision, Weights};
 pub use passes::{Options, Passes};
 pub use pixels::Image;
+pub use post::Order;
 /// The versions of `image` and `ndarray` whose types are in this crate's interface.
 pub use {image, ndarray};

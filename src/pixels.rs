@@ -5,6 +5,8 @@ use std::fmt;
 
 use image::{GrayImage, RgbImage};
 
+use crate::geometry::Point;
+
 /// An upright, opaque image of 8-bit grey or RGB pixels, owned or borrowed. It is never empty.
 ///
 /// | From | With |
@@ -56,6 +58,19 @@ impl Image<'_> {
             [red, green, blue, ..] if self.channels == 3 => [red, green, blue],
             ref grey => [grey[0]; 3],
         }
+    }
+
+    /// The brightness at a point, interpolated. Beyond the image, its edge goes on.
+    pub(crate) fn brightness(&self, point: Point) -> f32 {
+        let between = |at: f32, side: u32| {
+            let first = ((at - 0.5) as u32).min(side - 1);
+            (first, (first + 1).min(side - 1), (at - 0.5 - first as f32).clamp(0.0, 1.0))
+        };
+        let ((left, right, across), (top, bottom, down)) =
+            (between(point.x, self.width), between(point.y, self.height));
+        let [a, b, c, d] = [(left, top), (right, top), (left, bottom), (right, bottom)]
+            .map(|(x, y)| f32::from(luma(self.pixel(x, y))));
+        (a + (b - a) * across) * (1.0 - down) + (c + (d - c) * across) * down
     }
 
     /// A copy in colour.

@@ -12,7 +12,7 @@ fn at(left: f32, top: f32, width: f32, score: f32) -> Region {
 fn grouped(words: Vec<Region>, lines: Vec<Region>) -> Vec<Vec<[i32; 2]>> {
     let span =
         |word: &scenetext::Word| [word.bounds().left(), word.bounds().right()].map(|x| x.round() as i32);
-    let mut lines: Vec<Vec<_>> = group(Candidates::new(words, lines), 0.5)
+    let mut lines: Vec<Vec<_>> = group(Candidates::new(words, lines), 0.5, None)
         .iter()
         .map(|line| line.words().iter().map(span).collect())
         .collect();
@@ -49,7 +49,7 @@ fn a_long_bare_stretch_of_a_line_becomes_a_word() {
 fn a_word_over_two_pieces_of_line_is_given_once_and_its_line_holds_it() {
     let candidates =
         Candidates::new([at(0.0, 0.0, 100.0, 0.9)], vec![at(0.0, 0.0, 50.0, 0.9), at(60.0, 0.0, 40.0, 0.9)]);
-    let lines = group(candidates, 0.5);
+    let lines = group(candidates, 0.5, None);
     assert_eq!(
         lines.iter().map(|line| (line.words().len(), line.bounds().width())).collect::<Vec<_>>(),
         [(1, 100.0)]

@@ -1,10 +1,33 @@
-//! One band around several that follow each other.
+//! Bands as parts of longer ones.
 
-use super::{Band, Point, RotatedRect, Spine, polygon};
+use super::{Band, Point, Rect, RotatedRect, Spine, polygon};
 
 impl Band {
+    /// `parts` in the order in which they lie along this band.
+    pub(crate) fn in_order<T>(
+        &self,
+        parts: impl IntoIterator<Item = T>,
+        band: impl Fn(&T) -> &Self,
+    ) -> Vec<T> {
+        let spine = self.spine();
+        let mut placed: Vec<_> =
+            parts.into_iter().map(|part| (spine.locate(band(&part).centre()).x, part)).collect();
+        placed.sort_by(|a, b| a.0.total_cmp(&b.0));
+        placed.into_iter().map(|(_, part)| part).collect()
+    }
+
+    /// The stretch of the band whose middle line is in `rect`, or close to it.
+    pub(crate) fn part_in(&self, rect: Rect) -> Option<Self> {
+        const STEPS: usize = 128;
+        let (spine, half) = (self.spine(), self.height() / 2.0);
+        let marks = (0..=STEPS).map(|i| spine.length() * i as f32 / STEPS as f32);
+        let mut inside = marks.filter(|&along| rect.grown(half / 2.0).contains(spine.at(along).0));
+        let (left, right) = (inside.next()?, inside.next_back()?);
+        Some(spine.band(Rect { left, top: -half, right, bottom: half }))
+    }
+
     /// The way that most of the length of `bands` reads.
-    pub(crate) fn common_direction(bands: &[&Self]) -> Point {
+    fn common_direction(bands: &[&Self]) -> Point {
         bands.iter().fold(Point::default(), |sum, band| sum + band.direction() * band.length()).unit()
     }
 

@@ -83,6 +83,19 @@ impl Rect {
         }
     }
 
+    /// What the two share, which may be empty.
+    pub(crate) fn intersection(self, other: Self) -> Self {
+        let (start, end) = (
+            self.nearest(Point::new(other.left, other.top)),
+            self.nearest(Point::new(other.right, other.bottom)),
+        );
+        Self { left: start.x, top: start.y, right: end.x, bottom: end.y }
+    }
+
+    pub(crate) fn is_empty(self) -> bool {
+        !(self.right > self.left && self.bottom > self.top)
+    }
+
     /// The point inside that is nearest to `point`.
     pub(crate) fn nearest(self, point: Point) -> Point {
         Point::new(point.x.max(self.left).min(self.right), point.y.max(self.top).min(self.bottom))

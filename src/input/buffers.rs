@@ -129,17 +129,24 @@ fn format_of(image: &DynamicImage) -> PixelFormat {
     }
 }
 
+/// 16-bit samples in 8 bits. Cameras and scanners store 8, 10, 12 or 14 bits in 16 without scaling
+/// them up, so colours are scaled by the bits that are in use.
+pub(super) fn narrow(
+    samples: impl Iterator<Item = u16> + Clone,
+    is_alpha: impl Fn(usize) -> bool,
+) -> Vec<u8> {
+    let colours = samples.clone().enumerate().filter(|&(i, _)| !is_alpha(i));
+    let used = colours.fold(0xff, |bits, (_, sample)| bits | sample);
+    let shift = (u16::BITS - used.leading_zeros()).next_multiple_of(2) - 8;
+    samples.enumerate().map(|(i, sample)| (sample >> if is_alpha(i) { 8 } else { shift }) as u8).collect()
+}
+
 /// The samples of an image that has more than 8 bits to each, in 8 bits.
 fn narrowed(image: &DynamicImage) -> Option<Vec<u8>> {
     let channels = usize::from(image.color().channel_count());
     if let Some(flat) = image.as_flat_samples_u16() {
         let is_alpha = |i: usize| image.has_alpha() && i % channels == channels - 1;
-        // Cameras and scanners store 8, 10, 12 or 14 bits in 16 without scaling them up.
-        let colours = flat.samples.iter().enumerate().filter(|&(i, _)| !is_alpha(i));
-        let used = colours.fold(0xff, |bits, (_, &sample)| bits | sample);
-        let shift = (u16::BITS - used.leading_zeros()).next_multiple_of(2) - 8;
-        let narrow = |(i, &sample): (usize, &u16)| (sample >> if is_alpha(i) { 8 } else { shift }) as u8;
-        return Some(flat.samples.iter().enumerate().map(narrow).collect());
+        return Some(narrow(flat.samples.iter().copied(), is_alpha));
     }
     let floats = image.as_flat_samples_f32()?.samples;
     Some(floats.iter().map(|sample| (sample * 255.0 + 0.5) as u8).collect())

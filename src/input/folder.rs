@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
+use super::signature::{SIGNATURE_BYTES, format_of};
 use crate::{Error, Result};
 
 /// Files with these endings are taken even if they can't be read, so that they get an error and
@@ -49,10 +50,8 @@ pub fn image_files(path: impl AsRef<Path>) -> Vec<Result<PathBuf>> {
 fn is_image(path: &Path) -> bool {
     let by_content = || {
         let mut start = Vec::new();
-        let read = File::open(path).and_then(|file| file.take(32).read_to_end(&mut start));
-        // Two letters are all that marks a BMP, so text could pass for one. No header is text.
-        let binary = start.iter().any(|byte| !byte.is_ascii_graphic() && !byte.is_ascii_whitespace());
-        read.is_ok() && binary && image::guess_format(&start).is_ok_and(|format| format.reading_enabled())
+        let read = File::open(path).and_then(|file| file.take(SIGNATURE_BYTES).read_to_end(&mut start));
+        read.is_ok() && format_of(&start).is_ok()
     };
     path.extension().is_some_and(|ending| ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known)))
         || by_content()

@@ -4,7 +4,10 @@ mod alpha;
 mod buffers;
 mod decode;
 mod folder;
+mod jpeg;
+mod signature;
+mod tiff;
 
 pub use buffers::PixelFormat;
-pub use decode::{decode, open};
+pub use decode::{Decoder, Pages, decode, open};
 pub use folder::image_files;

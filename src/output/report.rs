@@ -15,12 +15,15 @@ use crate::{Detections, Error, Level, Region};
 pub struct Report<'a> {
     path: &'a Path,
     result: Result<&'a Detections, &'a Error>,
+    page: Option<usize>,
     time: Option<Duration>,
 }
 
 #[derive(Serialize)]
 struct Row<'a> {
     image: Cow<'a, str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    page: Option<usize>,
     #[serde(flatten)]
     outcome: Outcome,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -59,7 +62,12 @@ impl Entry {
 impl<'a> Report<'a> {
     /// The result for the image at `path`.
     pub fn new(path: &'a Path, result: Result<&'a Detections, &'a Error>) -> Self {
-        Self { path, result, time: None }
+        Self { path, result, page: None, time: None }
+    }
+
+    /// Adds which page it is, counted from 1, of a file that has several.
+    pub fn with_page(self, page: Option<usize>) -> Self {
+        Self { page, ..self }
     }
 
     /// Adds the time from decoded pixels to polygons.
@@ -85,7 +93,12 @@ impl<'a> Report<'a> {
             }
             Err(error) => Outcome::Failed { error: error.to_string() },
         };
-        let row = Row { image: self.path.to_string_lossy(), outcome, detect_ms: self.milliseconds() };
+        let row = Row {
+            image: self.path.to_string_lossy(),
+            page: self.page,
+            outcome,
+            detect_ms: self.milliseconds(),
+        };
         serde_json::to_writer(&mut out, &row)?;
         writeln!(out)
     }
@@ -97,7 +110,8 @@ impl<'a> Report<'a> {
             Err(error) => return writeln!(out, "error: {error}"),
         };
         let count = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-        write!(out, "{} ({}×{}): ", self.path.display(), found.width(), found.height())?;
+        let page = self.page.map(|page| format!(", page {page}")).unwrap_or_default();
+        write!(out, "{}{page} ({}×{}): ", self.path.display(), found.width(), found.height())?;
         if found.is_empty() {
             write!(out, "no text")?;
         } else {

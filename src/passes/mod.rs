@@ -1,29 +1,58 @@
-//! Makes a detector of a scan.
+//! Makes a detector of a scan. `docs/passes.md` gives the reasons for each step.
 
+mod fuse;
+mod grid;
+mod look;
+mod marks;
 mod options;
+mod plan;
 mod resize;
+mod seams;
+mod select;
+mod spaces;
+mod upright;
 
 pub use options::Options;
 
-use crate::geometry::{Band, Point, Rect};
-use crate::post::group;
-use crate::{Detections, Detector, Image, Line, Region, Result, Scan};
+use self::look::{Look, Seen, Window};
+use crate::geometry::Rect;
+use crate::post::{group, reading_order};
+use crate::{Candidates, Detections, Detector, Error, Image, Result, Scan};
 
-/// Larger images are shrunk to this long side, unless an option fixes another.
-const LONG_SIDE: u32 = 1280;
+/// The long side to which an overview is shrunk, unless an option fixes the scale.
+const OVERVIEW: f32 = 1280.0;
 
-/// The [`Detector`] that a [`Scan`] makes. It scales the image, scans it, groups the words into
-/// lines, and sees to it that every outline is simple, clockwise and inside the image.
+/// The [`Detector`] that a [`Scan`] makes.
+///
+/// It looks at the whole image from near and far, in tiles if need be, and then more closely at
+/// small and doubtful text. It merges what it saw, groups the words into lines in reading order,
+/// and sees to it that every outline is simple, clockwise and inside the image.
 #[derive(Debug)]
 pub struct Passes<S> {
     scan: S,
     options: Options,
 }
 
+fn frame(image: &Image<'_>) -> Rect {
+    Rect::new(0.0, 0.0, image.width as f32, image.height as f32)
+}
+
+/// One result for each of `windows`.
+fn scan_all(scan: &impl Scan, windows: &[Image<'_>]) -> Result<Vec<Candidates>> {
+    let found = if windows.is_empty() { Vec::new() } else { scan.scan(windows)? };
+    if found.len() != windows.len() {
+        return Err(Error::Other(
+            format!("the scan gave {} results for {} windows", found.len(), windows.len()).into(),
+        ));
+    }
+    Ok(found)
+}
+
 impl<S: Scan> Passes<S> {
-    /// Fails if an option is out of its range.
+    /// Fails if an option, or one of the scan's needs, is out of its range.
     pub fn new(scan: S, options: &Options) -> Result<Self> {
         options.check()?;
+        scan.needs().check()?;
         Ok(Self { scan, options: options.clone() })
     }
 
@@ -32,30 +61,42 @@ impl<S: Scan> Passes<S> {
         &self.scan
     }
 
-    /// The whole image as the scan is shown it, and how many of the image's pixels one of its is
-    /// wide and high.
+    /// The whole image as one window, and how many of the image's pixels one of its is wide and high.
     pub(crate) fn overview<'a>(&self, image: &'a Image<'_>) -> Result<(Image<'a>, [f32; 2])> {
-        let (size, long) = ([image.width, image.height].map(f64::from), image.width.max(image.height));
-        let wanted = self.options.long_side.unwrap_or(long.min(LONG_SIDE));
-        if wanted == long {
-            return Ok((image.crop(0, 0, image.width, image.height), [1.0; 2]));
+        let (area, long) = (frame(image), image.width.max(image.height) as f32);
+        let scale = self.options.fixed_scale(long).unwrap_or((OVERVIEW / long).min(1.0));
+        let window = Window::new(image, Look { area, scale }, 1);
+        Ok((window.cut(image)?, window.pixel()))
+    }
+
+    fn look(&self, image: &Image<'_>) -> Result<Vec<Seen>> {
+        let (frame, needs) = (frame(image), self.scan.needs());
+        let fixed = self.options.fixed_scale(frame.width().max(frame.height()));
+        let scales = fixed.map_or_else(|| plan::survey_scales(frame, &needs), |scale| vec![scale]);
+        let looks = |&scale: &f32| plan::survey(&self.options.search, frame, scale, &needs);
+        let mut seen = look::take(&self.scan, image, &scales.iter().flat_map(looks).collect::<Vec<_>>())?;
+        if fixed.is_none() {
+            let finest: Vec<_> = seen.iter().filter(|seen| seen.look.scale == scales[0]).collect();
+            seen.extend(look::take(&self.scan, image, &plan::closer_looks(image, &finest, &needs))?);
         }
-        let scaled = size.map(|side| (side * f64::from(wanted) / f64::from(long)).round().max(1.0) as u32);
-        let window = resize::resized(image, [0.0, 0.0, size[0], size[1]], scaled)?;
-        Ok((window, [0, 1].map(|axis| size[axis] as f32 / scaled[axis] as f32)))
+        Ok(seen)
     }
 
     fn find(&self, image: &Image<'_>) -> Result<Detections> {
-        let (window, [wide, high]) = self.overview(image)?;
-        let candidates = self.scan.scan(&[window])?.pop().unwrap_or_default();
-        let frame = Rect::new(0.0, 0.0, image.width as f32, image.height as f32);
-        let place = |band: &Band| band.map(|p| Point::new(p.x * wide, p.y * high)).confined(frame);
-        let lines = group(candidates, self.options.min_score.unwrap_or(self.scan.needs().min_score));
-        let lines = lines.into_iter().filter_map(|line| {
-            let region = Region::new(place(&line.band)?, line.score);
-            Some(Line::new(region, line.words.into_iter().filter_map(|word| word.map_bands(place)).collect()))
-        });
-        Ok(Detections::new(image.width, image.height, lines.collect()))
+        let (frame, needs, options) = (frame(image), self.scan.needs(), &self.options);
+        let min_score = options.min_score.unwrap_or(needs.min_score);
+        let seen = self.look(image)?;
+        let [words, lines] = fuse::fuse(&seen, frame, &needs, min_score);
+        let candidates = Candidates { words, lines: lines.into_iter().map(|line| line.region).collect() };
+        let mut lines = group(candidates, min_score, options.max_gap);
+        spaces::mend_words(image, &mut lines, &seen, *needs.heights.start());
+        upright::turn_upright(&self.scan, image, &mut lines)?;
+        let lines = select::select(lines, options, frame);
+        Ok(Detections::new(
+            image.width,
+            image.height,
+            reading_order(lines, options.order, options.right_to_left),
+        ))
     }
 }
 

@@ -1,8 +1,13 @@
+use crate::error::require;
+use crate::geometry::Rect;
 use crate::net::Engine;
-use crate::{Error, Executor, InstructionSet, Precision, Result, Weights};
+use crate::{Executor, InstructionSet, Order, Precision, Result, Weights};
 
-/// The longest side to which an image can be scaled.
-const MAX_LONG_SIDE: u32 = 8192;
+#[derive(Clone, Copy, Debug)]
+enum Scale {
+    Factor(f32),
+    LongSide(u32),
+}
 
 /// How a detector works. The defaults suit any image.
 ///
@@ -14,16 +19,81 @@ const MAX_LONG_SIDE: u32 = 8192;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    pub(crate) long_side: Option<u32>,
-    pub(crate) min_score: Option<f32>,
+    scale: Option<Scale>,
+    pub(super) search: Vec<Rect>,
+    pub(super) ignore: Vec<Rect>,
+    pub(super) min_height: Option<f32>,
+    pub(super) max_height: Option<f32>,
+    pub(super) min_score: Option<f32>,
+    pub(super) margin: f32,
+    pub(super) max_gap: Option<f32>,
+    pub(super) order: Order,
+    pub(super) right_to_left: bool,
     pub(crate) weights: Option<Weights>,
     pub(crate) engine: Engine,
 }
 
 impl Options {
-    /// Looks once, with the image enlarged or shrunk so that its longer side has this many pixels.
+    /// Looks once, with the image enlarged by this factor, which is above 0 and at most 8.
+    pub fn with_scale(mut self, factor: f32) -> Self {
+        self.scale = Some(Scale::Factor(factor));
+        self
+    }
+
+    /// Looks once, with the image scaled so that its longer side has this many pixels, up to 8192.
     pub fn with_long_side(mut self, pixels: u32) -> Self {
-        self.long_side = Some(pixels);
+        self.scale = Some(Scale::LongSide(pixels));
+        self
+    }
+
+    /// Looks only in and just around `rect`, and any others given so, and reports the words whose
+    /// middles are inside.
+    pub fn with_search(mut self, rect: Rect) -> Self {
+        self.search.push(rect);
+        self
+    }
+
+    /// Leaves out the words whose middles are in `rect`, or in any other given so.
+    pub fn with_ignore(mut self, rect: Rect) -> Self {
+        self.ignore.push(rect);
+        self
+    }
+
+    /// Leaves out words that are lower than this, in the image's pixels and across the text.
+    pub fn with_min_height(mut self, pixels: f32) -> Self {
+        self.min_height = Some(pixels);
+        self
+    }
+
+    /// Leaves out words that are higher than this, in the image's pixels and across the text.
+    pub fn with_max_height(mut self, pixels: f32) -> Self {
+        self.max_height = Some(pixels);
+        self
+    }
+
+    /// Widens every region on all sides by this share of its height, from 0 to 10.
+    pub fn with_margin(mut self, share: f32) -> Self {
+        self.margin = share;
+        self
+    }
+
+    /// Sets the widest gap inside a line, in text heights, from 0 to 1000. Lines are parted at wider
+    /// gaps and joined across narrower ones. By default the method decides.
+    pub fn with_max_gap(mut self, heights: f32) -> Self {
+        self.max_gap = Some(heights);
+        self
+    }
+
+    /// Sets the order of the lines.
+    pub fn with_order(mut self, order: Order) -> Self {
+        self.order = order;
+        self
+    }
+
+    /// Orders columns, the lines of a row and the words of a line from right to left, as in Arabic
+    /// and Hebrew. Corners and angles stay as they are.
+    pub fn with_right_to_left(mut self, right_to_left: bool) -> Self {
+        self.right_to_left = right_to_left;
         self
     }
 
@@ -57,15 +127,34 @@ impl Options {
         self
     }
 
+    /// The scale for an image with this long side, if an option fixes it.
+    pub(super) fn fixed_scale(&self, long_side: f32) -> Option<f32> {
+        self.scale.map(|scale| match scale {
+            Scale::Factor(factor) => factor,
+            Scale::LongSide(pixels) => pixels as f32 / long_side,
+        })
+    }
+
     pub(super) fn check(&self) -> Result<()> {
-        let require = |ok: bool, rule: &str| if ok { Ok(()) } else { Err(Error::InvalidOption(rule.into())) };
+        match self.scale {
+            Some(Scale::Factor(factor)) => {
+                require(factor > 0.0 && factor <= 8.0, "the scale must be above 0 and at most 8")?
+            }
+            Some(Scale::LongSide(side)) => {
+                require((1..=8192).contains(&side), "the long side must be from 1 to 8192 pixels")?
+            }
+            None => {}
+        }
+        let up_to = |most: f32, value: Option<f32>| value.is_none_or(|value| (0.0..=most).contains(&value));
+        require(up_to(1.0, self.min_score), "the least score must be from 0 to 1")?;
+        require(up_to(10.0, Some(self.margin)), "the margin must be from 0 to 10 text heights")?;
+        require(up_to(1000.0, self.max_gap), "the widest gap must be from 0 to 1000 text heights")?;
         require(
-            self.long_side.is_none_or(|side| (1..=MAX_LONG_SIDE).contains(&side)),
-            &format!("the long side must be from 1 to {MAX_LONG_SIDE} pixels"),
+            up_to(f32::INFINITY, self.max_height)
+                && up_to(self.max_height.unwrap_or(f32::INFINITY), self.min_height),
+            "text heights can't be negative, nor the least above the greatest",
         )?;
-        require(
-            self.min_score.is_none_or(|score| (0.0..=1.0).contains(&score)),
-            "the least score must be from 0 to 1",
-        )
+        let mut rects = self.search.iter().chain(&self.ignore);
+        require(rects.all(|rect| !rect.is_empty()), "a rectangle's width and height must be above 0")
     }
 }

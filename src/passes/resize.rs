@@ -1,4 +1,4 @@
-//! Resamples part of an image.
+//! Resamples and pads images.
 
 use fast_image_resize::images::TypedImage;
 use fast_image_resize::pixels::{U8, U8x3};
@@ -30,10 +30,10 @@ unsafe impl<P: PixelTrait> ImageView for Rows<'_, P> {
     }
 }
 
-/// The part of `image` at left, top, width and height, resampled to `size`.
+/// A part of `image`, given as a start and a length across and down, resampled to a size.
 pub(crate) fn resized(
     image: &Image<'_>,
-    part: [f64; 4],
+    [across, down]: [[f64; 2]; 2],
     [width, height]: [u32; 2],
 ) -> Result<Image<'static>> {
     fn run<P: PixelTrait + bytemuck::Pod>(
@@ -49,11 +49,45 @@ pub(crate) fn resized(
             .resize_typed(&rows, &mut out, options)
             .map_err(|error| Error::InvalidPixels(error.to_string()))
     }
-    let options = ResizeOptions::new()
-        .resize_alg(ResizeAlg::Convolution(FilterType::Bilinear))
-        .crop(part[0], part[1], part[2], part[3]);
+    // Rounding can put the end a hair outside the image.
+    let within = |[start, length]: [f64; 2], side: u32| length.min((f64::from(side) - start).next_down());
+    let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Bilinear)).crop(
+        across[0],
+        down[0],
+        within(across, image.width),
+        within(down, image.height),
+    );
     let mut data = vec![0; width as usize * height as usize * image.channels];
     let run = if image.channels == 1 { run::<U8> } else { run::<U8x3> };
     run(image, &options, [width, height], &mut data)?;
     Ok(Image::packed(data, width, height, image.channels))
+}
+
+/// `image` inside a border of its ground colour.
+pub(super) fn bordered(image: &Image<'_>, border: u32) -> Image<'static> {
+    let (channels, last) = (image.channels, image.height as usize - 1);
+    // Even where ink touches all four sides, it is seldom most of what lies along the long ones.
+    let mut ground: Vec<_> = if image.width >= image.height {
+        [0, last].into_iter().flat_map(|y| image.row(y).chunks(channels)).collect()
+    } else {
+        (0..=last)
+            .flat_map(|y| [image.row(y).chunks(channels).next(), image.row(y).rchunks(channels).next()])
+            .flatten()
+            .collect()
+    };
+    // It is seldom most of the inside either, and not of both at once.
+    let inside = (0..=last).flat_map(|y| image.row(y).chunks(channels));
+    ground.extend(inside.step_by(image.width.min(image.height) as usize / 4 + 1));
+    let middle = ground.len() / 2;
+    let (_, colour, _) = ground
+        .select_nth_unstable_by_key(middle, |pixel| pixel.iter().map(|&value| u32::from(value)).sum::<u32>());
+
+    let (width, height) = (image.width + 2 * border, image.height + 2 * border);
+    let mut data = colour.repeat(width as usize * height as usize);
+    for (y, row) in
+        data.chunks_mut(width as usize * channels).skip(border as usize).take(last + 1).enumerate()
+    {
+        row[border as usize * channels..][..image.row(y).len()].copy_from_slice(image.row(y));
+    }
+    Image::packed(data, width, height, channels)
 }

@@ -4,10 +4,9 @@
 //! These pieces are the nodes of a graph, in which two are linked if one follows on from the other.
 //! A breadth-first search then gathers each line.
 
-use petgraph::graph::{NodeIndex, UnGraph};
-use petgraph::visit::Bfs;
 use rayon::prelude::*;
 
+use super::connected;
 use crate::geometry::{Band, Rect, RectIndex};
 use crate::{Candidates, Line, Region, Word};
 
@@ -47,21 +46,31 @@ impl Piece {
 ///
 /// Every such word is in exactly one line, and every line has a word. Text that was found at only
 /// one of the two levels is given at both.
-pub fn group(candidates: Candidates, min_score: f32) -> Vec<Line> {
+///
+/// `max_gap` is the widest gap between the words of a line, in text heights. With `None`, the line
+/// candidates decide.
+pub fn group(candidates: Candidates, min_score: f32, max_gap: Option<f32>) -> Vec<Line> {
     let pieces = pieces(candidates, min_score);
     let index = RectIndex::new(pieces.iter().map(|piece| piece.band().bounds()));
-    let mut graph = UnGraph::<(), ()>::default();
-    let nodes: Vec<_> = pieces.iter().map(|_| graph.add_node(())).collect();
-    for (i, piece) in pieces.iter().enumerate() {
-        let band = piece.band();
-        for j in index.touching(band.bounds().grown(piece.leeway(piece).gap * band.height())) {
-            if j != i && follows(band, pieces[j].band(), piece.leeway(&pieces[j])) {
-                graph.add_edge(nodes[i], nodes[j], ());
-            }
-        }
-    }
-    let line_of = |members: &Vec<NodeIndex>| assemble(members.iter().map(|node| &pieces[node.index()]));
-    gather(&graph).par_iter().with_min_len(16).map(line_of).collect()
+    let leeway = |a: &Piece, b: &Piece| max_gap.map_or(a.leeway(b), |gap| Leeway { gap, ..LOOSE });
+    let links = |i: usize| {
+        let (piece, band) = (&pieces[i], pieces[i].band());
+        let reach = band.direction() * (leeway(piece, piece).gap * band.height());
+        let mut near =
+            index.touching(Rect::around(band.points().flat_map(|point| [point - reach, point + reach])));
+        near.retain(|&j| j != i && follows(band, pieces[j].band(), leeway(piece, &pieces[j])));
+        near
+    };
+    let lines_of = |members: Vec<usize>| {
+        let line = assemble(members.into_iter().map(|i| &pieces[i]));
+        let Some(gap) = max_gap else { return vec![line] };
+        let (spine, widest) = (line.band.spine(), gap * line.band.height());
+        line.split(
+            |_| true,
+            |a, b| spine.extent(b.band.points()).left - spine.extent(a.band.points()).right > widest,
+        )
+    };
+    connected(pieces.len(), links).into_par_iter().with_min_len(16).flat_map_iter(lines_of).collect()
 }
 
 fn pieces(candidates: Candidates, min_score: f32) -> Vec<Piece> {
@@ -78,7 +87,7 @@ fn pieces(candidates: Candidates, min_score: f32) -> Vec<Piece> {
     let with_bare_stretches = |line: Region| {
         let near = index.touching(line.bounds()).into_iter().map(|i| &words[i].band);
         let bands = if line.score >= min_score { bare_stretches(&line.band, near) } else { Vec::new() };
-        let words = bands.into_iter().map(|band| Region::new(band, line.score).into()).collect();
+        let words = bands.into_iter().map(|band| Region { band, ..line }.into()).collect();
         Piece { line: Some(line), words }
     };
     let mut pieces: Vec<_> = lines.into_par_iter().with_min_len(16).map(with_bare_stretches).collect();
@@ -92,25 +101,19 @@ fn pieces(candidates: Candidates, min_score: f32) -> Vec<Piece> {
     pieces
 }
 
-/// The connected sets of the graph's nodes.
-fn gather(graph: &UnGraph<(), ()>) -> Vec<Vec<NodeIndex>> {
-    let Some(first) = graph.node_indices().next() else { return Vec::new() };
-    let mut search = Bfs::new(graph, first);
-    let mut groups = Vec::new();
-    for start in graph.node_indices() {
-        if !search.discovered.put(start.index()) {
-            search.stack.push_back(start);
-        }
-        groups.push(std::iter::from_fn(|| search.next(graph)).collect());
-    }
-    groups.retain(|members: &Vec<_>| !members.is_empty());
-    groups
-}
-
-/// The line that holds most of `word`, if one holds a fair part.
+/// The line that holds most of `word`, if one that it could be part of holds a fair share.
 fn home(word: &Region, lines: &[Region], index: &RectIndex) -> Option<usize> {
-    let shares = index.touching(word.bounds()).into_iter().map(|i| (i, word.band.share_in(&lines[i].band)));
-    shares.filter(|&(_, share)| share >= 0.3).max_by(|a, b| a.1.total_cmp(&b.1)).map(|(i, _)| i)
+    let word = &word.band;
+    // A column of words is not a line of them, however like one it looks from afar.
+    let suits = |line: &Band| {
+        let spine = line.spine();
+        let along = spine.at(spine.locate(word.centre()).x).1;
+        word.length() < 1.5 * word.height()
+            || (along.dot(word.direction()).abs() > 0.7 && line.height() < 3.0 * word.height())
+    };
+    let shares = index.touching(word.bounds()).into_iter().map(|i| (i, word.share_in(&lines[i].band)));
+    let homes = shares.filter(|&(i, share)| share >= 0.3 && suits(&lines[i].band));
+    homes.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(i, _)| i)
 }
 
 /// Whether two bands are of about one size and lie end to end.
@@ -150,7 +153,7 @@ fn bare_stretches<'a>(line: &Band, words: impl Iterator<Item = &'a Band>) -> Vec
 
 /// One line of `pieces`, with the outlines of their candidates as far as those hold the words.
 fn assemble<'a>(pieces: impl Iterator<Item = &'a Piece>) -> Line {
-    let (mut parts, mut words, mut best) = (Vec::new(), Vec::new(), 0.0_f32);
+    let (mut parts, mut words, mut best) = (Vec::new(), Vec::<&Word>::new(), 0.0_f32);
     for Piece { line, words: own } in pieces {
         let outside = |word: &&Word| line.as_ref().is_none_or(|line| word.band.share_in(&line.band) < 0.6);
         parts.extend(line.iter().map(Region::band).chain(own.iter().filter(outside).map(|word| &word.band)));
@@ -162,11 +165,8 @@ fn assemble<'a>(pieces: impl Iterator<Item = &'a Piece>) -> Line {
 
     // A whole line shows which way up it is better than any one word does.
     let spine = band.spine();
-    let mut placed: Vec<_> =
-        words.into_iter().map(|word| (spine.locate(word.band.centre()).x, word)).collect();
-    placed.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let words = placed.into_iter().filter_map(|(along, word)| {
-        let direction = spine.at(along).1;
+    let words = band.in_order(words, |word| &word.band).into_iter().filter_map(|word| {
+        let direction = spine.at(spine.locate(word.band.centre()).x).1;
         word.clone().map_bands(|band| Some(band.facing(direction)))
     });
     Line::new(Region::new(band, score), words.collect())

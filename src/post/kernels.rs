@@ -3,13 +3,18 @@
 use ndarray::{Array3, ArrayView3, Axis, Zip, s};
 use rayon::prelude::*;
 
-use super::{Component, Components, threshold};
+use super::{Component, Components};
 use crate::geometry::{Band, Point};
 use crate::{Candidates, Error, Region, Result};
 
 /// Smaller kernels and regions, in cells, are noise.
 const MIN_KERNEL: usize = 3;
 const MIN_REGION: usize = 12;
+/// The logits above which a cell is in a kernel, in a word and in a line. Kernels are taken a little
+/// wide so that words don't fall apart, and words a little narrow since their maps spill over.
+const KERNEL_LOGIT: f32 = -0.2;
+const WORD_LOGIT: f32 = 0.15;
+const LINE_LOGIT: f32 = 0.0;
 
 /// A network's raw output for one image.
 ///
@@ -59,42 +64,60 @@ impl KernelMaps {
 
     /// The words and lines that the maps show, in the image's pixels.
     pub fn candidates(&self) -> Candidates {
-        let (words, lines) = rayon::join(|| self.regions(self.words()), || self.regions(self.lines()));
+        let (words, lines) =
+            rayon::join(|| self.regions(self.words(), WORD_LOGIT), || self.regions(self.lines(), LINE_LOGIT));
         Candidates::new(words, lines)
     }
 
-    fn regions(&self, logits: ArrayView3<'_, f32>) -> Vec<Region> {
-        let text = logits.index_axis(Axis(0), 0);
-        let mask =
-            |map| Zip::from(map).and(text).map_collect(|&inner: &f32, &outer| (inner > 0.0) & (outer > 0.0));
-        let mut inner = logits.outer_iter().skip(1).rev();
-        let kernel = inner.next().unwrap_or(text);
-        let mut components = Components::of(mask(kernel).view(), MIN_KERNEL);
-        if components.as_slice().is_empty() {
-            return Vec::new();
-        }
-        inner.for_each(|map| components.expand(mask(map).view()));
-        components.expand(threshold(text, 0.0).view());
-        let large = components
-            .as_slice()
-            .par_iter()
-            .with_min_len(8)
-            .filter(|component| component.cells().len() >= MIN_REGION);
-        large
-            .map(|component| {
-                let band = component.outline(Some(self.direction_of(component)));
-                let score = score(component, &band, logits);
-                Region::new(band.map(|p| Point::new(p.x * self.cell[0], p.y * self.cell[1])), score)
-            })
-            .collect()
+    fn regions(&self, logits: ArrayView3<'_, f32>, edge: f32) -> Vec<Region> {
+        let components = expanded(logits, edge);
+        let large = |component: &&Component| component.cells().len() >= MIN_REGION;
+        let region = |component: &Component| {
+            let direction = self.direction_of(component);
+            let band = component.outline(Some(direction));
+            let (score, sure) = (score(component, &band, logits), direction.dot(band.direction()));
+            Region::new(band.map(|point| self.pixel(point)), score).with_direction_score(sure)
+        };
+        components.as_slice().par_iter().with_min_len(8).filter(large).map(region).collect()
     }
 
+    /// A point of the maps in the image. Text that reaches the last cell reaches the image's edge.
+    fn pixel(&self, point: Point) -> Point {
+        let (_, rows, columns) = self.kernels.dim();
+        let snap = |at: f32, end: f32| {
+            if at < 1.0 {
+                at.min(0.0)
+            } else if at > end - 1.0 {
+                at.max(end)
+            } else {
+                at
+            }
+        };
+        Point::new(snap(point.x, columns as f32) * self.cell[0], snap(point.y, rows as f32) * self.cell[1])
+    }
+
+    /// The mean direction over a component's kernel. It is short where the network is unsure.
     fn direction_of(&self, component: &Component) -> Point {
         let at = |[y, x]: [usize; 2]| {
             Point::new(self.direction[[0, y / 2, x / 2]], self.direction[[1, y / 2, x / 2]])
         };
-        component.kernel().map(at).fold(Point::default(), |sum, direction| sum + direction)
+        let sum = component.kernel().map(at).fold(Point::default(), |sum, direction| sum + direction);
+        sum * (component.kernel().len() as f32).recip()
     }
+}
+
+/// The components of the smallest kernel, grown through each larger one in turn.
+fn expanded(logits: ArrayView3<'_, f32>, edge: f32) -> Components {
+    let text = logits.index_axis(Axis(0), 0);
+    let mask = |map| {
+        Zip::from(map).and(text).map_collect(|&inner: &f32, &outer| (inner > KERNEL_LOGIT) & (outer > edge))
+    };
+    let mut maps = logits.outer_iter().rev();
+    let mut components = Components::of(mask(maps.next().unwrap_or(text)).view(), MIN_KERNEL);
+    if !components.as_slice().is_empty() {
+        maps.for_each(|map| components.expand(mask(map).view()));
+    }
+    components
 }
 
 /// About the chance that a component is text and rightly outlined.

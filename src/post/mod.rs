@@ -5,7 +5,8 @@
 //! 2. [`Components::of`] finds the mask's connected parts.
 //! 3. [`Components::expand`] grows them into a wider mask and keeps them apart.
 //! 4. [`Component::outline`] fits a straight or a curved band to each.
-//! 5. [`group`] puts words into lines. [`Passes`](crate::Passes) does this for a [`Scan`](crate::Scan).
+//! 5. [`group`] puts words into lines, and [`reading_order`] sorts those. [`Passes`](crate::Passes)
+//!    does both for a [`Scan`](crate::Scan).
 //!
 //! [`KernelMaps`] does the first four for networks that predict nested kernels.
 
@@ -13,8 +14,12 @@ mod components;
 mod curve;
 mod group;
 mod kernels;
+mod links;
+mod order;
 mod outline;
 
 pub use components::{Component, Components, threshold};
 pub use group::group;
 pub use kernels::KernelMaps;
+pub(crate) use links::connected;
+pub use order::{Order, reading_order};

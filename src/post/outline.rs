@@ -27,36 +27,35 @@ impl Component {
     /// It is in cells, where the first cell reaches from (0, 0) to (1, 1), and its edges pass through
     /// the middles of the outermost cells: [`Band::grown`] by 0.5 holds the cells whole.
     ///
-    /// `direction` is roughly the way that the text reads. Without it, the text is taken to run
-    /// along the longer side, rightwards or else downwards.
+    /// `direction` is roughly the way that the text reads, with a length of 1 if that is sure and
+    /// less if not. Without it, the text is taken to read rightwards, or else downwards.
     pub fn outline(&self, direction: Option<Point>) -> Band {
-        /// A rectangle this many times as long as it is high can only be read lengthwise.
-        const LONG: f32 = 3.0;
+        /// How much larger than the smallest rectangle one may be that lies the expected way.
+        const SLACK: f32 = 1.1;
+        let direction = direction.filter(|direction| direction.length().is_normal());
+        let lengthwise = |band: Band| {
+            if band.direction().dot(direction.unwrap_or(Point::new(1.0, 0.2))) < 0.0 {
+                band.reversed()
+            } else {
+                band
+            }
+        };
         let ends = row_ends(self.cells());
         let smallest = RotatedRect::smallest(&ends);
-        let long = smallest.width() + 1.0 > LONG * (smallest.height() + 1.0);
-        let direction = direction.filter(|direction| direction.length().is_normal());
-        let along = |band: Band| {
-            let usual = Point::new(1.0, 0.2);
-            let hint = direction.map_or(usual, |direction| direction.unit() + usual * 0.2);
-            if band.direction().dot(hint) < 0.0 { band.reversed() } else { band }
-        };
         if let Some(band) = curved_band(self, smallest) {
-            return along(band);
+            return lengthwise(band);
+        }
+        // Only a lone letter is read across its length, and then there is no doubt of the direction.
+        let unsure = direction.is_some_and(|direction| direction.length() < 0.85);
+        if smallest.width() + 1.0 > (smallest.height() + 1.0) * if unsure { 1.8 } else { 3.0 } {
+            return lengthwise(Band::from_quad(smallest.corners()));
         }
         // The smallest rectangle around a short, round shape, such as a digit, lies at any angle.
-        let direction = direction.unwrap_or(Point::RIGHT);
+        let direction = direction.unwrap_or(Point::RIGHT).unit();
         let level = RotatedRect::along(&ends, Point::RIGHT).facing(direction);
-        let aligned = RotatedRect::along(&ends, direction);
-        let rect = if long {
-            return along(Band::from_quad(smallest.corners()));
-        } else if level.direction().dot(direction.unit()) > 0.97 && level.area() <= 1.1 * smallest.area() {
-            level
-        } else if aligned.area() <= 1.1 * smallest.area() {
-            aligned
-        } else {
-            smallest.facing(direction)
-        };
-        Band::from_quad(rect.corners())
+        let expected = [level, RotatedRect::along(&ends, direction)].into_iter();
+        let mut fitting = expected
+            .filter(|rect| rect.direction().dot(direction) > 0.97 && rect.area() <= SLACK * smallest.area());
+        Band::from_quad(fitting.next().unwrap_or(smallest.facing(direction)).corners())
     }
 }

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use scenetext::{Error, InstructionSet, Kind, Level, Options, Precision, Result, Weights};
+use scenetext::geometry::Rect;
+use scenetext::{Error, InstructionSet, Kind, Level, Options, Order, Precision, Result, Weights};
 
 /// Parses one of the library's named enums, and lists its values in the help.
 macro_rules! one_of {
@@ -59,6 +60,10 @@ pub struct Detect {
     #[arg(long)]
     pub timings: bool,
 
+    /// Refuse larger images.
+    #[arg(long, value_name = "N", default_value_t = 300.0, value_parser = positive)]
+    pub max_megapixels: f64,
+
     #[command(flatten)]
     pub detector: DetectorArguments,
 }
@@ -74,9 +79,45 @@ pub struct DetectorArguments {
     #[arg(long, value_name = "FILE")]
     weights: Option<PathBuf>,
 
+    /// Look once, with the image enlarged by this factor [default: scales chosen for each image].
+    #[arg(long, value_name = "FACTOR", conflicts_with = "long_side")]
+    scale: Option<f32>,
+
     /// Look once, with the image scaled so that its longer side has this many pixels.
     #[arg(long, value_name = "PIXELS")]
     long_side: Option<u32>,
+
+    /// Report only words in this rectangle. May be given more than once.
+    #[arg(long, value_name = "X,Y,W,H", value_parser = rectangle, allow_hyphen_values = true)]
+    search: Vec<Rect>,
+
+    /// Leave out words in this rectangle. May be given more than once.
+    #[arg(long, value_name = "X,Y,W,H", value_parser = rectangle, allow_hyphen_values = true)]
+    ignore: Vec<Rect>,
+
+    /// Leave out words that are lower than this.
+    #[arg(long, value_name = "PIXELS")]
+    min_height: Option<f32>,
+
+    /// Leave out words that are higher than this.
+    #[arg(long, value_name = "PIXELS")]
+    max_height: Option<f32>,
+
+    /// Widen each region on all sides by this share of its height.
+    #[arg(long, value_name = "SHARE", default_value_t = 0.0)]
+    margin: f32,
+
+    /// The order of the lines: column by column, or straight across as on a receipt.
+    #[arg(long, default_value_t, value_parser = one_of!(Order), help_heading = "Reading order")]
+    order: Order,
+
+    /// Go from right to left, as in Arabic and Hebrew.
+    #[arg(long, help_heading = "Reading order")]
+    right_to_left: bool,
+
+    /// The widest gap inside a line, in text heights [default: the detector decides].
+    #[arg(long, value_name = "HEIGHTS", help_heading = "Reading order")]
+    max_gap: Option<f32>,
 
     /// The least score to report, from 0 to 1 [default: the detector's own].
     #[arg(long, value_name = "SCORE")]
@@ -104,14 +145,37 @@ impl DetectorArguments {
     }
 
     pub fn options(&self) -> Result<Options> {
-        fn set<T>(options: Options, value: Option<T>, with: fn(Options, T) -> Options) -> Options {
-            value.into_iter().fold(options, with)
+        fn set<T>(
+            options: Options,
+            values: impl IntoIterator<Item = T>,
+            with: fn(Options, T) -> Options,
+        ) -> Options {
+            values.into_iter().fold(options, with)
         }
-        let options = Options::default().with_precision(self.precision);
+        let options = (Options::default().with_precision(self.precision).with_margin(self.margin))
+            .with_order(self.order)
+            .with_right_to_left(self.right_to_left);
         let options =
             set(options, self.weights.as_ref().map(Weights::open).transpose()?, Options::with_weights);
+        let options = set(options, self.scale, Options::with_scale);
         let options = set(options, self.long_side, Options::with_long_side);
+        let options = set(options, self.search.clone(), Options::with_search);
+        let options = set(options, self.ignore.clone(), Options::with_ignore);
+        let options = set(options, self.min_height, Options::with_min_height);
+        let options = set(options, self.max_height, Options::with_max_height);
         let options = set(options, self.min_score, Options::with_min_score);
+        let options = set(options, self.max_gap, Options::with_max_gap);
         Ok(set(options, self.max_isa, Options::with_max_instruction_set))
+    }
+}
+
+fn positive(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|&number| number > 0.0).ok_or("expected a number above 0")
+}
+
+fn rectangle(text: &str) -> Result<Rect, &'static str> {
+    match text.split(',').map(|number| number.trim().parse()).collect::<Result<Vec<f32>, _>>().as_deref() {
+        Ok(&[left, top, width, height]) => Ok(Rect::new(left, top, width, height)),
+        _ => Err("expected left, top, width and height in pixels, such as 10,20,300,40"),
     }
 }

@@ -1,30 +1,39 @@
 //! `scenetext detect`.
 
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use scenetext::input::image_files;
+use scenetext::input::{Decoder, Pages};
 use scenetext::output::{OutputFolder, Report, draw, save_png};
-use scenetext::{Detections, Detector, Error, Level, Result};
+use scenetext::{Detections, Detector, Error, Image, Level, Result};
 
 use crate::args::{Detect, Format};
+use crate::paths::{Files, files_of, is_stdin};
 use crate::{complain, ordered};
 
-type Files = Box<dyn Iterator<Item = Result<PathBuf>> + Send>;
-
+/// What became of one image or page.
 struct Outcome {
     path: PathBuf,
+    page: Option<usize>,
     found: Result<Detections>,
     time: Option<Duration>,
     /// A picture that can't be saved does not cost the detections.
     drawn: Result<()>,
 }
 
+struct Worker {
+    decoder: Decoder,
+    detector: Box<dyn Detector>,
+    level: Level,
+    drawings: Option<Mutex<OutputFolder>>,
+}
+
 pub fn run(arguments: Detect) -> Result<ExitCode> {
-    let Detect { paths, level, format, draw, timings, detector } = arguments;
+    let Detect { paths, level, format, draw, timings, max_megapixels, detector } = arguments;
     if level == Level::Char {
         return Err(Error::InvalidOption(format!(
             "`{}` finds words and lines, not characters",
@@ -46,84 +55,81 @@ pub fn run(arguments: Detect) -> Result<ExitCode> {
         total = Some(all.len() as u64);
         files = Box::new(all.into_iter());
     }
-    let jobs = files.map(move |file| {
-        let picture = folder
-            .as_mut()
-            .zip(file.as_ref().ok())
-            .map(|(folder, file)| folder.reserve(file, "outlined.png"));
-        (file, picture)
-    });
+    let decoder = Decoder::default().with_max_pixels((max_megapixels * 1e6) as u64);
+    let worker = Arc::new(Worker { decoder, detector, level, drawings: folder.map(Mutex::new) });
+    // Names are given out in input order, so that they don't depend on which image is done first.
+    let namer = Arc::clone(&worker);
+    let jobs = files
+        .map(move |file| (file.as_ref().ok().and_then(|file| namer.reserve(file, "outlined.png")), file));
 
     let progress = progress_bar(total);
     let at_once = if timings { 1 } else { rayon::current_num_threads() };
     let mut status = ExitCode::SUCCESS;
-    for outcome in
-        ordered::map(jobs, at_once, move |(file, picture)| process(&*detector, file, picture, level))
-    {
-        let report =
-            Report::new(&outcome.path, outcome.found.as_ref()).with_time(outcome.time.filter(|_| timings));
-        let mut text = Vec::new();
-        match format {
-            Format::Jsonl => report.write_jsonl(&mut text, level)?,
-            Format::Text if outcome.found.is_ok() => report.write_text(&mut text, level)?,
-            Format::Text => {}
-        }
-        progress.suspend(|| {
-            for error in outcome.found.as_ref().err().into_iter().chain(outcome.drawn.as_ref().err()) {
-                complain(error);
-                status = ExitCode::FAILURE;
+    for pages in ordered::map(jobs, at_once, move |(picture, file)| worker.file(file, picture)) {
+        for Outcome { path, page, found, time, drawn } in pages {
+            let report =
+                Report::new(&path, found.as_ref()).with_page(page).with_time(time.filter(|_| timings));
+            let mut text = Vec::new();
+            match format {
+                Format::Jsonl => report.write_jsonl(&mut text, level)?,
+                Format::Text if found.is_ok() => report.write_text(&mut text, level)?,
+                Format::Text => {}
             }
-            io::stdout().write_all(&text)
-        })?;
+            progress.suspend(|| {
+                for error in found.as_ref().err().into_iter().chain(drawn.as_ref().err()) {
+                    complain(error);
+                    status = ExitCode::FAILURE;
+                }
+                io::stdout().write_all(&text)
+            })?;
+        }
         progress.inc(1);
     }
     progress.finish_and_clear();
     Ok(status)
 }
 
-fn is_stdin(path: &Path) -> bool {
-    path.as_os_str() == "-"
-}
-
-fn files_of(path: PathBuf) -> Files {
-    if !is_stdin(&path) {
-        return Box::new(image_files(path).into_iter());
+impl Worker {
+    fn reserve(&self, file: &Path, ending: &str) -> Option<PathBuf> {
+        Some(self.drawings.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner).reserve(file, ending))
     }
-    // A line that is not UTF-8 is an error of its own. Any other failure to read ends the list.
-    let mut readable = true;
-    let lines = BufReader::new(io::stdin()).lines().take_while(move |line| {
-        let goes_on = line.as_ref().err().is_none_or(|error| error.kind() == io::ErrorKind::InvalidData);
-        std::mem::replace(&mut readable, goes_on)
-    });
-    Box::new(lines.flat_map(|line| match line.as_ref().map(|line| line.trim_start_matches('\u{feff}')) {
-        Ok(line) if line.trim().is_empty() => Vec::new(),
-        // Spaces around a path are a slip of the hand, unless the file really has them.
-        Ok(line) => image_files(if Path::new(line).exists() { line } else { line.trim() }),
-        Err(error) => vec![Err(Error::Io(io::Error::new(error.kind(), error.to_string())).in_file("-"))],
-    }))
-}
 
-fn process(
-    detector: &dyn Detector,
-    file: Result<PathBuf>,
-    picture: Option<PathBuf>,
-    level: Level,
-) -> Outcome {
-    let path = match &file {
-        Ok(path) | Err(Error::File { path, .. }) => path.clone(),
-        Err(_) => PathBuf::new(),
-    };
-    let (mut time, mut drawn) = (None, Ok(()));
-    let found = file.and_then(scenetext::open).and_then(|image| {
-        let start = Instant::now();
-        let found = detector.detect(&image)?;
-        time = Some(start.elapsed());
-        if let Some(picture) = picture {
-            drawn = save_png(&draw(&image, &found, level), picture);
+    fn file(&self, file: Result<PathBuf>, picture: Option<PathBuf>) -> Vec<Outcome> {
+        let path = match &file {
+            Ok(path) | Err(Error::File { path, .. }) => path.clone(),
+            Err(_) => PathBuf::new(),
+        };
+        match file.and_then(|file| self.decoder.open(file)) {
+            Ok(pages) if pages.len() > 1 => {
+                let picture = |page| self.reserve(picture.as_ref()?, &format!("page-{page}.png"));
+                pages
+                    .zip(1..)
+                    .map(|(image, page)| self.page(&path, Some(page), image, picture(page)))
+                    .collect()
+            }
+            pages => vec![self.page(&path, None, pages.and_then(Pages::single), picture)],
         }
-        Ok(found)
-    });
-    Outcome { found: found.map_err(|error| error.in_file(&path)), path, time, drawn }
+    }
+
+    fn page(
+        &self,
+        path: &Path,
+        page: Option<usize>,
+        image: Result<Image<'_>>,
+        picture: Option<PathBuf>,
+    ) -> Outcome {
+        let (mut time, mut drawn) = (None, Ok(()));
+        let found = image.and_then(|image| {
+            let start = Instant::now();
+            let found = self.detector.detect(&image)?;
+            time = Some(start.elapsed());
+            if let Some(picture) = picture {
+                drawn = save_png(&draw(&image, &found, self.level), picture);
+            }
+            Ok(found)
+        });
+        Outcome { path: path.into(), page, found: found.map_err(|error| error.in_file(path)), time, drawn }
+    }
 }
 
 /// A bar on standard error, which shows only on a terminal.

@@ -3,6 +3,7 @@
 mod args;
 mod detect;
 mod ordered;
+mod paths;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;

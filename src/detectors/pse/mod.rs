@@ -18,7 +18,7 @@ static PRETRAINED: &[u8] = include_bytes!("../../../assets/pse.safetensors");
 /// The name of the one part in its weight files.
 const PART: &str = "net";
 
-const MIN_SCORE: f32 = 0.64;
+const MIN_SCORE: f32 = 0.6;
 
 /// The default detector: PSENet with mixed pooling on a Res2NeXt backbone.
 ///
@@ -46,8 +46,8 @@ impl Pse {
         Weights::from_bytes(PRETRAINED)
     }
 
-    /// The network's raw maps from one look at the whole image, at the long side that the options
-    /// fix, or else shrunk to at most 1280 pixels.
+    /// The network's raw maps from one look at the whole image, at the scale that the options fix,
+    /// or else shrunk to at most 1280 pixels.
     pub fn maps(&self, image: &Image<'_>) -> Result<KernelMaps> {
         let (window, pixel) = self.0.overview(image)?;
         self.0.scan().maps(&window, pixel)

@@ -1,0 +1,72 @@
+//! JPEG, through the decoder that `image` uses. `image` itself paints the rest of a file that is
+//! cut short grey and says nothing, and it reads a whole file before it looks at the header.
+
+use image::metadata::Orientation;
+use image::{DynamicImage, ImageBuffer};
+use zune_jpeg::JpegDecoder;
+use zune_jpeg::errors::DecodeErrors;
+use zune_jpeg::zune_core::bytestream::ZCursor;
+use zune_jpeg::zune_core::colorspace::ColorSpace;
+use zune_jpeg::zune_core::options::DecoderOptions;
+
+use super::decode::{Decoder, Source};
+use crate::{Error, Result};
+
+pub(super) fn read(mut source: impl Source, limit: Decoder) -> Result<(DynamicImage, Orientation)> {
+    let options =
+        DecoderOptions::default().set_strict_mode(false).set_max_width(usize::MAX).set_max_height(usize::MAX);
+    let mut header = JpegDecoder::new_with_options(&mut source, options);
+    header.decode_headers().map_err(failure)?;
+    let (width, height) = header.info().map_or((0, 0), |info| (info.width.into(), info.height.into()));
+    limit.check((width, height))?;
+    let orientation = header.exif().and_then(|exif| Orientation::from_exif_chunk(exif));
+    let grey = header.input_colorspace() == Some(ColorSpace::Luma);
+
+    let mut bytes = Vec::new();
+    source.rewind()?;
+    source.read_to_end(&mut bytes)?;
+    let options = options.jpeg_set_out_colorspace(if grey { ColorSpace::Luma } else { ColorSpace::RGB });
+    // Strict decoding would refuse flaws that viewers pass over, so it is kept for a file whose end
+    // is missing. With the mark put back, it tells whether any pixels are missing too.
+    let ended = has_end_mark(&bytes);
+    if !ended {
+        bytes.extend(END_OF_IMAGE);
+    }
+    let pixels =
+        JpegDecoder::new_with_options(ZCursor::new(&bytes), options.set_strict_mode(!ended)).decode();
+    let cut_short = || Error::DamagedImage("the file is cut short".into());
+    let pixels = pixels.map_err(|error| if ended { failure(error) } else { cut_short() })?;
+    let image = if grey {
+        ImageBuffer::from_raw(width, height, pixels).map(DynamicImage::ImageLuma8)
+    } else {
+        ImageBuffer::from_raw(width, height, pixels).map(DynamicImage::ImageRgb8)
+    };
+    Ok((image.ok_or_else(cut_short)?, orientation.unwrap_or(Orientation::NoTransforms)))
+}
+
+const END_OF_IMAGE: [u8; 2] = [0xff, 0xd9];
+
+/// Whether the picture has its end mark. A thumbnail's, which lies inside a segment, does not count.
+fn has_end_mark(mut bytes: &[u8]) -> bool {
+    while let Some(at) = bytes.iter().position(|&byte| byte == 0xff) {
+        let skip = match bytes[at + 1..] {
+            [0xd9, ..] => return true,
+            // Stuffing, fill, and the marks that have no segment.
+            [0x00 | 0x01 | 0xd0..=0xd8 | 0xff, ..] => 1,
+            [_, high, low, ..] => 2 + usize::from(u16::from_be_bytes([high, low])),
+            _ => break,
+        };
+        bytes = bytes.get(at + skip..).unwrap_or_default();
+    }
+    false
+}
+
+fn failure(error: DecodeErrors) -> Error {
+    let cause = error.to_string().trim().trim_matches('"').to_owned();
+    match error {
+        DecodeErrors::Unsupported(_) => {
+            Error::UnsupportedImage(format!("this kind of JPEG can't be read: {cause}"))
+        }
+        _ => Error::DamagedImage(cause),
+    }
+}

@@ -1,0 +1,214 @@
+//! One look: a part of the image at one scale, in tiles if it is large.
+
+use rayon::prelude::*;
+
+use super::resize::{bordered, resized};
+use super::scan_all;
+use super::seams::{Tile, stitch};
+use crate::geometry::{Point, Rect};
+use crate::{Image, Needs, Result, Scan, Word};
+
+/// The longest side of a window, unless a scan's margin needs more.
+const MAX_WINDOW: u32 = 1280;
+/// The pixels that are scanned at once, which bounds the memory in use.
+const BATCH_PIXELS: u64 = 3 << 20;
+
+/// Words, then lines. Lines are words without characters here, so that one code serves both.
+pub(super) type Levels = [Vec<Word>; 2];
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Look {
+    /// In the image's pixels.
+    pub(super) area: Rect,
+    pub(super) scale: f32,
+}
+
+/// A look and what it found, in the image's pixels.
+pub(super) struct Seen {
+    pub(super) look: Look,
+    pub(super) found: Levels,
+}
+
+/// A stretch of one axis of the scaled image.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Span {
+    start: u32,
+    length: u32,
+}
+
+/// Spans of about equal length that cover `whole`, each sharing `overlap` with the next.
+fn spans(whole: Span, overlap: u32) -> Vec<Span> {
+    let longest = MAX_WINDOW.max(4 * overlap);
+    if whole.length <= longest {
+        return vec![whole];
+    }
+    // Networks agree best with themselves between windows that start on the same coarse grid.
+    let steps = (whole.length - overlap).div_ceil(overlap);
+    let count = steps.div_ceil(longest / overlap - 1);
+    let start = |i: u32| (u64::from(i) * u64::from(steps) / u64::from(count)) as u32 * overlap;
+    let span = |i| Span {
+        start: whole.start + start(i),
+        length: whole.length.min(start(i + 1) + overlap) - start(i),
+    };
+    (0..count).map(span).collect()
+}
+
+/// Part of the image as the scan is shown it.
+pub(super) struct Window {
+    /// Across, then down.
+    spans: [Span; 2],
+    /// The image's pixels to one of the window's, across and down.
+    pixel: [f64; 2],
+    /// Pixels of plain ground that are put around it.
+    border: u32,
+}
+
+impl Window {
+    /// All of a look, widened to multiples of `alignment` where the image has room.
+    pub(super) fn new(image: &Image<'_>, look: Look, alignment: u32) -> Self {
+        let Rect { left, top, right, bottom } = look.area;
+        let axis = |side: u32, from: f32, to: f32| {
+            let scaled = (f64::from(side) * f64::from(look.scale)).round().max(1.0) as u32;
+            let pixel = f64::from(side) / f64::from(scaled);
+            let [from, to] = [from, to].map(|at| ((f64::from(at) / pixel).round() as u32).min(scaled));
+            let wanted = to.saturating_sub(from).max(1);
+            let length = wanted.checked_next_multiple_of(alignment).unwrap_or(wanted).min(scaled);
+            (Span { start: from.saturating_sub((length - wanted) / 2).min(scaled - length), length }, pixel)
+        };
+        let (across, down) = (axis(image.width, left, right), axis(image.height, top, bottom));
+        Self { spans: [across.0, down.0], pixel: [across.1, down.1], border: 0 }
+    }
+
+    /// With a border if the whole image is so small here that text may fill it from edge to edge.
+    fn bordered(self, image: &Image<'_>, needs: &Needs) -> Self {
+        let short = (f64::from(image.width) / self.pixel[0]).min(f64::from(image.height) / self.pixel[1]);
+        Self { border: if short < f64::from(4 * needs.margin) { needs.margin / 2 } else { 0 }, ..self }
+    }
+
+    fn tiles(&self, needs: &Needs) -> Vec<Self> {
+        let overlap = (4 * needs.margin.max(16)).next_multiple_of(needs.alignment);
+        let [columns, rows] = self.spans.map(|whole| spans(whole, overlap));
+        rows.iter()
+            .flat_map(|&row| columns.iter().map(move |&column| Self { spans: [column, row], ..*self }))
+            .collect()
+    }
+
+    pub(super) fn pixel(&self) -> [f32; 2] {
+        self.pixel.map(|side| side as f32)
+    }
+
+    fn to_image(&self, point: Point) -> Point {
+        let at = |axis: usize, at: f32| {
+            ((f64::from(self.spans[axis].start) + f64::from(at)) * self.pixel[axis]) as f32
+        };
+        Point::new(at(0, point.x), at(1, point.y))
+    }
+
+    /// Where a point of the image is in the window.
+    pub(super) fn locate(&self, point: Point) -> Point {
+        let at = |axis: usize, at: f32| {
+            (f64::from(at) / self.pixel[axis] - f64::from(self.spans[axis].start)) as f32
+        };
+        Point::new(at(0, point.x), at(1, point.y))
+    }
+
+    fn area(&self) -> Rect {
+        Rect::around(
+            [[0.0; 2], self.spans.map(|span| span.length as f32)].map(|corner| self.to_image(corner.into())),
+        )
+    }
+
+    fn pixels(&self) -> u64 {
+        self.spans.iter().map(|span| u64::from(span.length + 2 * self.border)).product()
+    }
+
+    pub(super) fn cut<'a>(&self, image: &'a Image<'_>) -> Result<Image<'a>> {
+        let [across, down] = self.spans;
+        let source = |span: Span, pixel: f64| [span.start, span.length].map(|count| f64::from(count) * pixel);
+        let cut = if self.pixel == [1.0; 2] {
+            image.crop(across.start, down.start, across.length, down.length)
+        } else {
+            resized(
+                image,
+                [source(across, self.pixel[0]), source(down, self.pixel[1])],
+                [across.length, down.length],
+            )?
+        };
+        Ok(if self.border > 0 { bordered(&cut, self.border) } else { cut })
+    }
+}
+
+/// Whether the image is one colour all over, and so not worth a scan.
+fn is_plain(image: &Image<'_>) -> bool {
+    let first = image.row(0);
+    first[image.channels..] == first[..first.len() - image.channels]
+        && (1..image.height as usize).all(|y| image.row(y) == first)
+}
+
+fn scan_batch(scan: &impl Scan, image: &Image<'_>, windows: &[Window]) -> Result<Vec<Tile>> {
+    let cuts = windows.par_iter().map(|window| window.cut(image)).collect::<Result<Vec<_>>>()?;
+    let (places, cuts): (Vec<_>, Vec<_>) =
+        cuts.into_iter().enumerate().filter(|(_, cut)| !is_plain(cut)).unzip();
+    let results = scan_all(scan, &cuts)?;
+    let mut tiles: Vec<_> =
+        windows.iter().map(|window| Tile { area: window.area(), found: Levels::default() }).collect();
+    for (i, candidates) in places.into_iter().zip(results) {
+        // Nothing that a scan can have seen reaches far outside its window.
+        let reach = tiles[i].area.grown(tiles[i].area.width().max(tiles[i].area.height()));
+        let border = Point::from([windows[i].border as f32; 2]);
+        let place = |word: Word| {
+            let word = word.map_bands(|band| Some(band.map(|point| windows[i].to_image(point - border))))?;
+            (word.score >= 0.0
+                && word.band.points().all(|point| reach.contains(point))
+                && word.band.area() > 0.0)
+                .then_some(word)
+        };
+        let lines = candidates.lines.into_iter().map(Word::from).collect();
+        tiles[i].found = [candidates.words, lines].map(|level| level.into_iter().filter_map(place).collect());
+    }
+    Ok(tiles)
+}
+
+/// Scans each of `looks`.
+pub(super) fn take(scan: &impl Scan, image: &Image<'_>, looks: &[Look]) -> Result<Vec<Seen>> {
+    let needs = scan.needs();
+    let (mut windows, mut wholes) = (Vec::new(), Vec::new());
+    for &look in looks {
+        let whole = Window::new(image, look, needs.alignment).bordered(image, &needs);
+        let tiles = whole.tiles(&needs);
+        wholes.push((Look { area: whole.area(), ..look }, tiles.len()));
+        windows.extend(tiles);
+    }
+    let (mut tiles, mut rest) = (Vec::new(), &windows[..]);
+    while !rest.is_empty() {
+        let totals = rest.iter().scan(0, |total, window| {
+            *total += window.pixels();
+            Some(*total)
+        });
+        let (batch, later) = rest.split_at(totals.take_while(|&total| total <= BATCH_PIXELS).count().max(1));
+        tiles.extend(scan_batch(scan, image, batch)?);
+        rest = later;
+    }
+    let mut tiles = tiles.into_iter();
+    let seen = |(look, count): (Look, usize)| Seen {
+        look,
+        found: stitch(tiles.by_ref().take(count).collect(), look),
+    };
+    Ok(wholes.into_iter().map(seen).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spans_cover_any_length_with_the_overlap() {
+        for length in (1..6000).step_by(7).chain([1280, 1281, 2432, 2433, 300_000]) {
+            let spans = spans(Span { start: 5, length }, 128);
+            let end = |span: &Span| span.start + span.length;
+            assert_eq!((spans[0].start, spans.last().map(end)), (5, Some(5 + length)));
+            assert!(spans.iter().all(|span| span.length <= MAX_WINDOW), "{spans:?}");
+            assert!(spans.windows(2).all(|pair| end(&pair[0]) == pair[1].start + 128), "{spans:?}");
+        }
+    }
+}

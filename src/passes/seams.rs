@@ -1,0 +1,124 @@
+//! Makes one result of the overlapping tiles of a look.
+//!
+//! Candidates of different tiles that lie on each other are the same text. Of each such group, the
+//! tile that saw it all with most room around it is believed. If no tile saw it all, it is longer
+//! than the overlap, and its pieces are joined.
+
+use super::look::{Levels, Look};
+use crate::geometry::{Band, Rect, RectIndex};
+use crate::post::connected;
+use crate::{Region, Word};
+
+/// Text that comes this close to a window's edge, in the window's pixels, may go on beyond it.
+pub(super) const EDGE: f32 = 6.0;
+
+pub(super) struct Tile {
+    /// In the image's pixels, as is what it found.
+    pub(super) area: Rect,
+    pub(super) found: Levels,
+}
+
+/// How far `rect` is inside those edges of `area` that are not also edges of `whole`.
+pub(super) fn clearance(rect: Rect, area: Rect, whole: Rect) -> f32 {
+    let inset = |inner: Rect, outer: Rect| {
+        [
+            inner.left - outer.left,
+            inner.top - outer.top,
+            outer.right - inner.right,
+            outer.bottom - inner.bottom,
+        ]
+    };
+    let edges = inset(rect, area).into_iter().zip(inset(area, whole));
+    edges.filter(|&(_, beyond)| beyond > 0.25).fold(f32::INFINITY, |least, (room, _)| least.min(room))
+}
+
+pub(super) fn stitch(mut tiles: Vec<Tile>, look: Look) -> Levels {
+    if tiles.len() == 1 {
+        return tiles.remove(0).found;
+    }
+    let areas: Vec<_> = tiles.iter().map(|tile| tile.area).collect();
+    let seams = Seams { index: RectIndex::new(areas.iter().copied()), areas, look };
+    [0, 1].map(|level| {
+        let found = tiles.iter_mut().map(|tile| std::mem::take(&mut tile.found[level]));
+        seams.level(
+            found
+                .enumerate()
+                .flat_map(|(tile, words)| words.into_iter().map(move |word| (tile, word)))
+                .collect(),
+        )
+    })
+}
+
+struct Seams {
+    areas: Vec<Rect>,
+    index: RectIndex,
+    look: Look,
+}
+
+impl Seams {
+    /// The room around `rect` in a tile, in the window's pixels.
+    fn room(&self, rect: Rect, tile: usize) -> f32 {
+        clearance(rect, self.areas[tile], self.look.area) * self.look.scale
+    }
+
+    /// Whether another tile has all of `word`, and more room around it.
+    fn better_seen_elsewhere(&self, tile: usize, word: &Word) -> bool {
+        let rect = word.bounds();
+        self.index
+            .touching(rect)
+            .into_iter()
+            .any(|other| self.room(rect, other) > self.room(rect, tile).max(EDGE))
+    }
+
+    fn same_text(&self, (tile, word): &(usize, Word), (other_tile, other): &(usize, Word)) -> bool {
+        let shared = self.areas[*tile].intersection(self.areas[*other_tile]);
+        let parts = word.band.part_in(shared).zip(other.band.part_in(shared));
+        parts.is_some_and(|(a, b)| a.share_in(&b).max(b.share_in(&a)) > 0.4)
+    }
+
+    fn level(&self, mut found: Vec<(usize, Word)>) -> Vec<Word> {
+        // A sliver of a row along a tile's edge could link texts that have nothing in common.
+        let is_sliver = |(tile, word): &(usize, Word)| {
+            let centre = Rect::around([word.band.centre()]);
+            self.room(word.bounds(), *tile) < EDGE && self.room(centre, *tile) < 2.0 * EDGE
+        };
+        found.retain(|entry| !is_sliver(entry));
+        let index = RectIndex::new(found.iter().map(|(_, word)| word.bounds()));
+        let links = |i: usize| {
+            let mut near = index.touching(found[i].1.bounds());
+            near.retain(|&j| found[j].0 > found[i].0 && self.same_text(&found[i], &found[j]));
+            near
+        };
+        let groups = connected(found.len(), links).into_iter();
+        groups.flat_map(|group| self.settle(group.into_iter().map(|i| &found[i]).collect())).collect()
+    }
+
+    fn settle(&self, group: Vec<&(usize, Word)>) -> Vec<Word> {
+        if let [(tile, word)] = group[..] {
+            // A scrap at the edge, in which the tile with the better view saw nothing.
+            let scrap = self.room(word.bounds(), *tile) < EDGE && self.better_seen_elsewhere(*tile, word);
+            return if scrap { Vec::new() } else { vec![word.clone()] };
+        }
+        let bounds = Rect::around(group.iter().flat_map(|(_, word)| word.band.points()));
+        let rooms = group.iter().map(|&&(tile, _)| (tile, self.room(bounds, tile)));
+        match rooms.max_by(|a, b| a.1.total_cmp(&b.1)) {
+            Some((best, room)) if room >= EDGE => {
+                group.into_iter().filter(|(tile, _)| *tile == best).map(|(_, word)| word.clone()).collect()
+            }
+            _ => vec![self.join(&group)],
+        }
+    }
+
+    fn join(&self, pieces: &[&(usize, Word)]) -> Word {
+        let bands: Vec<_> = pieces.iter().map(|(_, word)| &word.band).collect();
+        let length: f32 = bands.iter().map(|band| band.length()).sum();
+        let score = pieces.iter().map(|(_, word)| word.score * word.band.length() / length).sum();
+        let band = Band::joined(&bands);
+        let own_chars = pieces.iter().flat_map(|(tile, word)| {
+            word.chars.iter().filter(|&char| !self.better_seen_elsewhere(*tile, &char.clone().into()))
+        });
+        let chars = band.in_order(own_chars.cloned(), Region::band);
+        let doubt = pieces.iter().map(|(_, word)| word.doubt).fold(0.0, f32::max);
+        Word::new(Region { band, score, doubt }, chars)
+    }
+}
