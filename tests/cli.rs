@@ -163,6 +163,30 @@ fn drawings_replace_neither_an_input_nor_each_other() {
 }
 
 #[test]
+fn each_page_of_a_tiff_has_its_own_row_and_drawing() {
+    let folder = pictures(&["a.png"]);
+    let page = scenetext::open(folder.path().join("a.png")).unwrap().to_luma8();
+    let mut encoder =
+        tiff::encoder::TiffEncoder::new(fs::File::create(folder.path().join("fax.tif")).unwrap()).unwrap();
+    for pixels in [&[255; 300 * 90][..], &page] {
+        encoder.write_image::<tiff::encoder::colortype::Gray8>(300, 90, pixels).unwrap();
+    }
+    let rows = detect(&folder, &["--format", "jsonl", "--draw", "out", "fax.tif"]).rows();
+    let summary = |row: &Value| (row["page"].as_u64(), row["regions"].as_array().unwrap().len());
+    assert_eq!(rows.iter().map(summary).collect::<Vec<_>>(), [(Some(1), 0), (Some(2), 2)]);
+    assert!(folder.path().join("out/fax.outlined.page-2.png").exists());
+}
+
+#[test]
+fn flags_reach_the_detector_and_the_decoder() {
+    let folder = pictures(&["a.png"]);
+    assert!(detect(&folder, &["--search", "-10,0,120,90", "a.png"]).out.contains("1 word in 1 line"));
+    assert!(
+        detect(&folder, &["--max-megapixels", "0.02", "a.png"]).errors.contains("limit of 0.02 megapixels")
+    );
+}
+
+#[test]
 fn weights_come_from_a_file() {
     let folder = pictures(&["a.png"]);
     let weights = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/pse.safetensors");

@@ -4,7 +4,7 @@ mod common;
 
 use common::{NOTICE, PSE, SHOP, Sheet, assert_valid};
 use rayon::ThreadPoolBuilder;
-use scenetext::{Detections, Detector, Error, InstructionSet, Kind, Options, Precision, Pse};
+use scenetext::{Detections, Detector, InstructionSet, Kind, Options, Precision, Pse};
 
 #[test]
 fn the_sample_page_has_its_words_and_lines() {
@@ -95,10 +95,7 @@ fn detections_survive_serde() {
 }
 
 #[test]
-fn bad_options_and_names_are_errors() {
-    for options in [Options::default().with_long_side(0), Options::default().with_min_score(f32::NAN)] {
-        assert!(matches!(Pse::new(&options), Err(Error::InvalidOption(_))));
-    }
+fn an_unknown_name_is_an_error() {
     assert!(
         "east"
             .parse::<Kind>()

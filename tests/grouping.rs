@@ -1,8 +1,8 @@
-//! Words into lines.
+//! Words into lines, and lines into order.
 
 use scenetext::geometry::Rect;
-use scenetext::post::group;
-use scenetext::{Candidates, Region};
+use scenetext::post::{group, reading_order};
+use scenetext::{Candidates, Line, Order, Region};
 
 fn at(left: f32, top: f32, width: f32, score: f32) -> Region {
     Region::new(Rect::new(left, top, width, 20.0).into(), score)
@@ -54,4 +54,46 @@ fn a_word_over_two_pieces_of_line_is_given_once_and_its_line_holds_it() {
         lines.iter().map(|line| (line.words().len(), line.bounds().width())).collect::<Vec<_>>(),
         [(1, 100.0)]
     );
+}
+
+#[test]
+fn the_widest_gap_parts_and_joins_lines() {
+    let words = [0.0, 60.0, 150.0, 400.0].map(|left| at(left, 0.0, 50.0, 0.9));
+    let sizes = |gap| {
+        let lines = group(Candidates::new(words.clone(), vec![at(0.0, 0.0, 200.0, 0.9)]), 0.5, gap);
+        lines.iter().map(|line| line.words().len()).collect::<Vec<_>>()
+    };
+    assert_eq!([None, Some(1.0), Some(11.0)].map(sizes), [vec![3, 1], vec![2, 1, 1], vec![4]]);
+}
+
+/// Asserts that lines at these lefts, tops and widths are read in this order, however they come.
+#[track_caller]
+fn assert_read_in_order(order: Order, boxes: &[[u16; 3]]) {
+    let line =
+        |&[left, top, width]: &[u16; 3]| Line::new(at(left.into(), top.into(), width.into(), 0.9), vec![]);
+    let lines: Vec<_> = boxes.iter().map(line).collect();
+    let corners = |lines: &[Line]| lines.iter().map(|line| line.polygon()[0]).collect::<Vec<_>>();
+    assert_eq!(corners(&reading_order(lines.iter().rev().cloned().collect(), order, false)), corners(&lines));
+}
+
+#[test]
+fn columns_between_a_title_and_a_page_number() {
+    let (left, right) = ([50, 75, 100].map(|top| [0, top, 200]), [50, 75].map(|top| [260, top, 200]));
+    assert_read_in_order(Order::Columns, &[&[[100, 0, 260]], &left[..], &right, &[[220, 150, 20]]].concat());
+}
+
+#[test]
+fn columns_whose_rows_are_staggered() {
+    let (left, right) = ([0, 50, 100].map(|top| [0, top, 200]), [25, 75, 125].map(|top| [260, top, 200]));
+    assert_read_in_order(Order::Columns, &[left, right].concat());
+}
+
+#[test]
+fn signs_that_are_not_side_by_side_go_from_the_top() {
+    assert_read_in_order(Order::Columns, &[[400, 0, 100], [200, 100, 100], [0, 200, 100]]);
+}
+
+#[test]
+fn a_receipt_goes_across_even_where_its_rows_waver() {
+    assert_read_in_order(Order::Rows, &[[0, 4, 120], [300, 0, 40], [0, 22, 90], [300, 26, 40]]);
 }

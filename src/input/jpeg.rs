@@ -22,20 +22,33 @@ pub(super) fn read(mut source: impl Source, limit: Decoder) -> Result<(DynamicIm
     let orientation = header.exif().and_then(|exif| Orientation::from_exif_chunk(exif));
     let grey = header.input_colorspace() == Some(ColorSpace::Luma);
 
+    let progressive = header.info().is_some_and(|info| info.sof.is_progressive());
+
     let mut bytes = Vec::new();
     source.rewind()?;
     source.read_to_end(&mut bytes)?;
     let options = options.jpeg_set_out_colorspace(if grey { ColorSpace::Luma } else { ColorSpace::RGB });
-    // Strict decoding would refuse flaws that viewers pass over, so it is kept for a file whose end
-    // is missing. With the mark put back, it tells whether any pixels are missing too.
-    let ended = has_end_mark(&bytes);
-    if !ended {
-        bytes.extend(END_OF_IMAGE);
-    }
-    let pixels =
-        JpegDecoder::new_with_options(ZCursor::new(&bytes), options.set_strict_mode(!ended)).decode();
     let cut_short = || Error::DamagedImage("the file is cut short".into());
-    let pixels = pixels.map_err(|error| if ended { failure(error) } else { cut_short() })?;
+    let pixels = match (has_end_mark(&bytes), progressive) {
+        (true, false) => {
+            JpegDecoder::new_with_options(ZCursor::new(&bytes), options).decode().map_err(failure)?
+        }
+        // The decoder holds up to 9 bytes a pixel here, so the file is not held as well.
+        (true, true) => {
+            drop(bytes);
+            source.rewind()?;
+            JpegDecoder::new_with_options(&mut source, options).decode().map_err(failure)?
+        }
+        // With the mark put back, strict decoding tells whether any pixels are missing too. It is
+        // not used otherwise, since it refuses flaws that viewers pass over.
+        (false, false) => {
+            bytes.extend([0xff, 0xd9]);
+            JpegDecoder::new_with_options(ZCursor::new(&bytes), options.set_strict_mode(true))
+                .decode()
+                .map_err(|_| cut_short())?
+        }
+        (false, true) => return Err(cut_short()),
+    };
     let image = if grey {
         ImageBuffer::from_raw(width, height, pixels).map(DynamicImage::ImageLuma8)
     } else {
@@ -43,8 +56,6 @@ pub(super) fn read(mut source: impl Source, limit: Decoder) -> Result<(DynamicIm
     };
     Ok((image.ok_or_else(cut_short)?, orientation.unwrap_or(Orientation::NoTransforms)))
 }
-
-const END_OF_IMAGE: [u8; 2] = [0xff, 0xd9];
 
 /// Whether the picture has its end mark. A thumbnail's, which lies inside a segment, does not count.
 fn has_end_mark(mut bytes: &[u8]) -> bool {

@@ -11,7 +11,7 @@ use crate::{Image, Needs, Result, Scan, Word};
 /// The longest side of a window, unless a scan's margin needs more.
 const MAX_WINDOW: u32 = 1280;
 /// The pixels that are scanned at once, which bounds the memory in use.
-const BATCH_PIXELS: u64 = 3 << 20;
+const BATCH_PIXELS: u64 = 1 << 20;
 
 /// Words, then lines. Lines are words without characters here, so that one code serves both.
 pub(super) type Levels = [Vec<Word>; 2];

@@ -76,6 +76,7 @@ fn failure(error: TiffError) -> Error {
         TiffError::UnsupportedError(cause) => {
             Error::UnsupportedImage(format!("this kind of TIFF can't be read: {cause}"))
         }
+        TiffError::LimitsExceeded => Error::DamagedImage("it is cut short, or its sizes are wrong".into()),
         other => Error::DamagedImage(other.to_string()),
     }
 }

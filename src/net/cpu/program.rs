@@ -24,6 +24,9 @@ enum Kernel {
 /// One slot of memory for each of the plan's.
 type Workspace = Vec<Aligned>;
 
+/// Workspaces, each with the most pixels that it has served, from least to most.
+type Spare = Vec<(usize, Workspace)>;
+
 pub(super) struct Program<U, const VECTORS: usize, const PIXELS: usize> {
     unit: U,
     graph: Graph,
@@ -31,7 +34,7 @@ pub(super) struct Program<U, const VECTORS: usize, const PIXELS: usize> {
     /// One for each step.
     kernels: Vec<Kernel>,
     /// Workspaces that no run is using. The lock is never held while a network runs.
-    spare: Mutex<Vec<Workspace>>,
+    spare: Mutex<Spare>,
 }
 
 impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Program<U, VECTORS, PIXELS> {
@@ -59,7 +62,7 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Program<U, VECTORS, PIX
         Ok(Self { unit, graph, plan, kernels, spare: Mutex::default() })
     }
 
-    fn spare(&self) -> MutexGuard<'_, Vec<Workspace>> {
+    fn spare(&self) -> MutexGuard<'_, Spare> {
         self.spare.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -110,13 +113,21 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Program<U, VECTORS, PIX
 
 impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Network for Program<U, VECTORS, PIXELS> {
     fn run(&self, image: &Image<'_>) -> Result<Vec<Array3<f32>>> {
-        let mut slots = self.spare().pop().unwrap_or_default();
+        let pixels = image.width as usize * image.height as usize;
+        // The smallest that will do, so that they don't all grow to the size of the largest window.
+        let (served, mut slots) = {
+            let mut spare = self.spare();
+            let fitting = spare.partition_point(|(served, _)| *served < pixels);
+            spare.len().checked_sub(1).map(|last| spare.remove(fitting.min(last))).unwrap_or_default()
+        };
         slots.resize_with(self.plan.slots, Aligned::default);
         // Entering the pool once saves a sleep and a wake-up at every step.
         let outputs = rayon::scope(|_| self.run_in(&mut slots, image));
         let mut spare = self.spare();
-        if spare.len() < rayon::current_num_threads() {
-            spare.push(slots);
+        spare.push((served.max(pixels), slots));
+        spare.sort_by_key(|(served, _)| *served);
+        if spare.len() > rayon::current_num_threads() {
+            spare.remove(0);
         }
         Ok(outputs)
     }
