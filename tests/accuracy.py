@@ -3,7 +3,7 @@
 
 accuracy.py SHARED
 
-SHARED has tools/score.py and data/dev/SET/{images,labels.txt}. The scorer needs shapely.
+SHARED has tools/{score,hard_cases}.py, which need numpy, pillow and shapely, and data/dev/SET.
 """
 
 import json
@@ -34,6 +34,18 @@ BARS = [
     Bar("msra_td500", "line", 960, 87.2, 93.3),
     Bar("funsd", "word", 1280, 85.4, 95.6),
 ]
+# With default options.
+BARS += [
+    Bar("icdar2015", "word", None, 82, 88),
+    Bar("icdar2013", "word", None, 89, 94),
+    Bar("totaltext", "word", None, 78, 84),
+    Bar("funsd", "word", None, 87, 0),
+    Bar("funsd", "line", None, 0, 98.5),
+    Bar("msra_td500", "line", None, 87, 94),
+    Bar("msra_td500", "word", None, 0, 93),
+]
+# What the peer reports on the pictures without text.
+MOST_FALSE_ALARMS = 44
 
 
 def detect(folder: Path, *options: str) -> bytes:
@@ -54,10 +66,25 @@ def clears(shared: Path, scratch: Path, bar: Bar) -> bool:
     return good
 
 
+def is_quiet_without_text(shared: Path) -> bool:
+    rows = detect(shared / "data/dev/no_text/images").splitlines()
+    count = sum(len(json.loads(row)["regions"]) for row in rows)
+    print(f"no_text: {count} words in {len(rows)} pictures")
+    return bool(rows) and count <= MOST_FALSE_ALARMS
+
+
+def passes_hard_cases(shared: Path, scratch: Path) -> bool:
+    tool, found = [sys.executable, str(shared / "tools/hard_cases.py")], scratch / "found.jsonl"
+    subprocess.run([*tool, "make", str(scratch)], check=True)
+    found.write_bytes(detect(scratch / "images"))
+    return subprocess.run([*tool, "check", str(scratch), str(found)]).returncode == 0
+
+
 def main() -> None:
     shared = Path(sys.argv[1])
     with tempfile.TemporaryDirectory() as scratch:
         results = [clears(shared, Path(scratch), bar) for bar in BARS]
+        results += [is_quiet_without_text(shared), passes_hard_cases(shared, Path(scratch))]
     print(f"accuracy: {sum(results)} passed, {results.count(False)} failed")
     sys.exit(not all(results))
 

@@ -28,8 +28,10 @@ fn message(bytes: &[u8]) -> String {
     decode(bytes).unwrap_err().to_string()
 }
 
+type Tags<'a> = &'a [(u16, &'a [u16])];
+
 /// A little-endian TIFF whose pages each have one strip, and tags of 16-bit numbers.
-fn tiff(pages: &[(&[u8], &[(u16, &[u16])])]) -> Vec<u8> {
+fn tiff(pages: &[(&[u8], Tags<'_>)]) -> Vec<u8> {
     let mut file = b"II*\0\0\0\0\0".to_vec();
     let mut link = 4;
     for &(strip, tags) in pages {
@@ -68,7 +70,7 @@ const SAMPLES: u16 = 277;
 const TWO_GREYS: [(u16, &[u16]); 4] = [(WIDTH, &[2]), (HEIGHT, &[1]), (BITS, &[8]), (PHOTOMETRIC, &[1])];
 
 /// The RGB values of a TIFF of one row.
-fn row(width: u16, strip: &[u8], tags: &[(u16, &[u16])]) -> Vec<u8> {
+fn row(width: u16, strip: &[u8], tags: Tags<'_>) -> Vec<u8> {
     let file = tiff(&[(strip, &[&[(WIDTH, &[width][..]), (HEIGHT, &[1])], tags].concat())]);
     decode(&file).unwrap().to_rgb8().into_raw()
 }

@@ -151,30 +151,33 @@ fn a_turned_page_starts_each_word_at_its_own_top_left_and_keeps_its_order() {
 
 #[test]
 fn stacked_characters_read_downwards_from_the_top_right() {
-    // 日, 田, 中, 王 and 山, as strokes on a grid of 5 by 5.
-    let glyphs: [&[[u32; 4]]; 5] = [
-        &[[1, 0, 1, 4], [3, 0, 3, 4], [1, 0, 3, 0], [1, 2, 3, 2], [1, 4, 3, 4]],
-        &[[0, 0, 0, 4], [2, 0, 2, 4], [4, 0, 4, 4], [0, 0, 4, 0], [0, 2, 4, 2], [0, 4, 4, 4]],
-        &[[0, 1, 0, 3], [4, 1, 4, 3], [0, 1, 4, 1], [0, 3, 4, 3], [2, 0, 2, 4]],
-        &[[0, 0, 4, 0], [1, 2, 3, 2], [0, 4, 4, 4], [2, 0, 2, 4]],
-        &[[0, 1, 0, 4], [2, 0, 2, 4], [4, 1, 4, 4], [0, 4, 4, 4]],
+    // 大, 木, 下, 人 and 天, as strokes on a grid of 9 by 9.
+    let glyphs: [&[[u8; 4]]; 5] = [
+        &[[0, 3, 8, 3], [4, 0, 4, 4], [4, 4, 0, 8], [4, 4, 8, 8]],
+        &[[0, 2, 8, 2], [4, 0, 4, 8], [4, 2, 0, 7], [4, 2, 8, 7]],
+        &[[0, 0, 8, 0], [4, 0, 4, 8], [4, 3, 7, 5]],
+        &[[4, 0, 4, 3], [4, 3, 0, 8], [4, 3, 8, 8]],
+        &[[1, 0, 7, 0], [0, 3, 8, 3], [4, 0, 4, 4], [4, 4, 0, 8], [4, 4, 8, 8]],
     ];
     let mut picture = GrayImage::from_pixel(300, 320, Luma([255]));
     for (left, column) in [(190, [0, 2, 4, 1, 3]), (70, [4, 1, 3, 2, 0])] {
         for (top, glyph) in (50..).step_by(44).zip(column) {
-            for [x0, y0, x1, y1] in glyphs[glyph] {
-                for (x, y) in (x0 * 8..x1 * 8 + 4).flat_map(|x| (y0 * 8..y1 * 8 + 4).map(move |y| (x, y))) {
-                    picture[(left + x, top + y)] = Luma([0]);
+            for ([x0, y0, x1, y1], step) in
+                glyphs[glyph].iter().flat_map(|stroke| (0..=32).map(move |step| (stroke, step)))
+            {
+                let at = |from: &u8, to: &u8| (u32::from(*from) * (32 - step) + u32::from(*to) * step) / 8;
+                for dot in 0..9 {
+                    picture[(left + at(x0, x1) + dot % 3, top + at(y0, y1) + dot / 3)] = Luma([0]);
                 }
             }
         }
     }
     let found = PSE.detect(&Image::try_from(&picture).unwrap()).unwrap();
     assert_eq!(found.lines().len(), 2);
-    for (line, right) in found.lines().zip([226.0, 106.0]) {
+    for (line, right) in found.lines().zip([225.0, 105.0]) {
         let first = line.polygon()[0];
         assert!((line.angle() - 90.0).abs() < 5.0, "{}", line.angle());
-        assert!((first.x() - right).abs() < 12.0 && (first.y() - 50.0).abs() < 12.0, "{first:?}");
+        assert!((right..right + 20.0).contains(&first.x()) && (30.0..50.0).contains(&first.y()), "{first:?}");
     }
 }
 

@@ -29,26 +29,18 @@ pub(super) fn read(mut source: impl Source, limit: Decoder) -> Result<(DynamicIm
     source.read_to_end(&mut bytes)?;
     let options = options.jpeg_set_out_colorspace(if grey { ColorSpace::Luma } else { ColorSpace::RGB });
     let cut_short = || Error::DamagedImage("the file is cut short".into());
-    let pixels = match (has_end_mark(&bytes), progressive) {
-        (true, false) => {
-            JpegDecoder::new_with_options(ZCursor::new(&bytes), options).decode().map_err(failure)?
-        }
-        // The decoder holds up to 9 bytes a pixel here, so the file is not held as well.
-        (true, true) => {
-            drop(bytes);
-            source.rewind()?;
-            JpegDecoder::new_with_options(&mut source, options).decode().map_err(failure)?
-        }
-        // With the mark put back, strict decoding tells whether any pixels are missing too. It is
-        // not used otherwise, since it refuses flaws that viewers pass over.
-        (false, false) => {
-            bytes.extend([0xff, 0xd9]);
-            JpegDecoder::new_with_options(ZCursor::new(&bytes), options.set_strict_mode(true))
-                .decode()
-                .map_err(|_| cut_short())?
-        }
-        (false, true) => return Err(cut_short()),
-    };
+    let ended = has_end_mark(&bytes);
+    if !ended && progressive {
+        return Err(cut_short());
+    }
+    // With the mark put back, strict decoding tells whether any pixels are missing too. It is not
+    // used otherwise, since it refuses flaws that viewers pass over.
+    if !ended {
+        bytes.extend([0xff, 0xd9]);
+    }
+    let pixels =
+        JpegDecoder::new_with_options(ZCursor::new(&bytes), options.set_strict_mode(!ended)).decode();
+    let pixels = pixels.map_err(|error| if ended { failure(error) } else { cut_short() })?;
     let image = if grey {
         ImageBuffer::from_raw(width, height, pixels).map(DynamicImage::ImageLuma8)
     } else {

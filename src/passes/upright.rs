@@ -19,11 +19,11 @@ const LENGTH: f32 = 6.0;
 const SHOWN: f32 = 5.0;
 /// A line that seems upright is questioned only if the scan's doubt is above this.
 const DOUBTFUL: f32 = 0.12;
-/// The weights, beside 1 for the second look, of the first look, of what parallel lines show, and of
-/// the chance that text is upright anyway.
+/// The weights, beside 1 for the second look, of the first look and of what parallel lines show.
 const FIRST_SIGHT: f32 = 0.4;
 const PARALLELS: f32 = 1.5;
-const UPRIGHT: f32 = 0.1;
+/// The way that text runs if nothing tells: rightwards, or down a column or the spine of a book.
+const USUAL: Point = Point::new(0.1, 0.3);
 /// Lines count as parallel if they are in the same or the next of this many parts of a half turn.
 const SECTORS: usize = 18;
 
@@ -60,7 +60,7 @@ pub(super) fn turn_upright(scan: &impl Scan, image: &Image<'_>, lines: &mut [Lin
     for i in questioned {
         let ((sum, count), direction) = (sectors[sector(&lines[i]) % SECTORS], lines[i].band.direction());
         let others = (sum.dot(direction) - evidence[i]) / count;
-        if evidence[i] + PARALLELS * others + UPRIGHT * direction.x < 0.0 {
+        if evidence[i] + PARALLELS * others + USUAL.dot(direction) < 0.0 {
             lines[i].turn_round();
         }
     }

@@ -23,9 +23,11 @@ pub fn files_of(path: PathBuf) -> Files {
         std::mem::replace(&mut readable, goes_on)
     });
     Box::new(lines.flat_map(|line| match line.as_ref().map(|line| line.trim_start_matches('\u{feff}')) {
-        Ok(line) if line.trim().is_empty() => Vec::new(),
         // Spaces around a path are a slip of the hand, unless the file really has them.
-        Ok(line) => image_files(if Path::new(line).exists() { line } else { line.trim() }),
+        Ok(line) if Path::new(line).exists() => image_files(line),
+        Ok(line) => {
+            line.split('\r').map(str::trim).filter(|path| !path.is_empty()).flat_map(image_files).collect()
+        }
         Err(error) => vec![Err(Error::Io(io::Error::new(error.kind(), error.to_string())).in_file("-"))],
     }))
 }
