@@ -88,6 +88,10 @@ pub enum Error {
         supported: u32,
     },
 
+    /// Labels or saved detections can't be read, or don't go with their images.
+    #[error("{0}")]
+    InvalidLabels(String),
+
     /// An option has a value that can't be used.
     #[error("{0}")]
     InvalidOption(String),

@@ -19,9 +19,13 @@ pub mod post;
 
 mod passes;
 
+pub mod dataset;
+
 mod detectors;
 
 pub mod output;
+
+pub mod eval;
 
 pub use detections::{Detections, Level, Line, Region, Word};
 pub use detector::{Candidates, Detector, Needs, Scan};

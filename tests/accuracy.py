@@ -1,6 +1,8 @@
 #!/usr/bin/env python3
 """Scores the release build on the dev sets with an independent scorer, and fails below the bars.
 
+It also checks that `scenetext eval` agrees with that scorer to 0.1.
+
 accuracy.py SHARED
 
 SHARED has tools/{score,hard_cases}.py, which need numpy, pillow and shapely, and data/dev/SET.
@@ -60,6 +62,11 @@ def clears(shared: Path, scratch: Path, bar: Bar) -> bool:
     command = [sys.executable, str(shared / "tools/score.py"), str(data / "labels.txt"), str(found)]
     scores = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
     iou, cover = float(scores["iou"]["f"]), float(scores["cover"]["f"])
+    command = [str(BINARY), "eval", "--format", "json", "--detections", str(found), str(data / "labels.txt")]
+    ours = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
+    if any(abs(100 * ours[key] - scores["iou"][key[0]]) > 0.1 for key in ("precision", "recall", "f")):
+        print(f"{bar.name}: scenetext eval gives {ours}, and the scorer {scores}")
+        return False
     good = iou >= bar.iou and cover >= bar.cover
     verdict = "ok" if good else f"BELOW {bar.iou} / {bar.cover}"
     print(f"{bar.name:11} {bar.level} {bar.long_side or 'auto':>5}  {iou:5} / {cover:5}  {verdict}")

@@ -11,3 +11,4 @@ mod tiff;
 pub use buffers::PixelFormat;
 pub use decode::{Decoder, Pages, decode, open};
 pub use folder::image_files;
+pub(crate) use folder::{files_in, has_image_ending};

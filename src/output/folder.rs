@@ -61,7 +61,7 @@ pub fn save_png(picture: &RgbImage, path: impl AsRef<Path>) -> Result<()> {
     })
 }
 
-fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(Path::new(""));
     // Opened by `File`, so that it has the usual permissions and not those of a temporary file.
     let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;

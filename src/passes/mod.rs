@@ -13,6 +13,7 @@ mod spaces;
 mod upright;
 
 pub use options::Options;
+pub(crate) use resize::resized;
 
 use self::look::{Look, Seen, Window};
 use crate::geometry::Rect;

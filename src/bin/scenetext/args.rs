@@ -5,8 +5,10 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use scenetext::dataset;
+use scenetext::eval::Protocol;
 use scenetext::geometry::Rect;
-use scenetext::{Error, InstructionSet, Kind, Level, Options, Order, Precision, Result, Weights};
+use scenetext::{Error, InstructionSet, Kind, Level, Options, Order, Precision, Result};
 
 /// Parses one of the library's named enums, and lists its values in the help.
 macro_rules! one_of {
@@ -28,6 +30,8 @@ pub struct Arguments {
 pub enum Command {
     /// Find the words and lines in images.
     Detect(Detect),
+    /// Score detectors, weights or saved detections against labels.
+    Eval(Eval),
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -64,21 +68,75 @@ pub struct Detect {
     #[arg(long, value_name = "N", default_value_t = 300.0, value_parser = positive)]
     pub max_megapixels: f64,
 
-    #[command(flatten)]
-    pub detector: DetectorArguments,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Detector")]
-pub struct DetectorArguments {
     /// The method.
     #[arg(long = "detector", value_name = "NAME", default_value_t, value_parser = one_of!(Kind))]
     pub kind: Kind,
 
     /// A weight file to use in place of the built-in weights.
     #[arg(long, value_name = "FILE")]
-    weights: Option<PathBuf>,
+    pub weights: Option<PathBuf>,
 
+    #[command(flatten)]
+    pub options: DetectorArguments,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum EvalFormat {
+    /// One table, in percent.
+    Text,
+    /// A line of JSON for each detector, with figures from 0 to 1.
+    Json,
+}
+
+#[derive(Args)]
+pub struct Eval {
+    /// A label file, or a folder of them.
+    pub labels: PathBuf,
+
+    /// A method to score, or `all`. May be given more than once [default: pse].
+    #[arg(long = "detector", value_name = "NAME", value_delimiter = ',')]
+    #[arg(value_parser = PossibleValuesParser::new(Kind::ALL.iter().map(|kind| kind.name()).chain(["all"])))]
+    pub detectors: Vec<String>,
+
+    /// A weight file to score. May be given more than once.
+    #[arg(long, value_name = "FILE")]
+    pub weights: Vec<PathBuf>,
+
+    /// Saved detections to score: JSON Lines, or any label format. May be given more than once.
+    #[arg(long, value_name = "FILE")]
+    pub detections: Vec<PathBuf>,
+
+    /// What to score [default: word, and saved detections as they are].
+    #[arg(long, value_parser = one_of!(Level))]
+    pub level: Option<Level>,
+
+    /// The rule for matching detections to labels.
+    #[arg(long, default_value_t, value_parser = one_of!(Protocol))]
+    pub protocol: Protocol,
+
+    /// How to print the scores.
+    #[arg(long, value_enum, default_value_t = EvalFormat::Text)]
+    pub format: EvalFormat,
+
+    /// Write DIR/index.html, with the precision-recall curve and the worst images.
+    #[arg(long, value_name = "DIR")]
+    pub report: Option<PathBuf>,
+
+    /// The labels' format [default: worked out].
+    #[arg(long, value_name = "NAME", value_parser = one_of!(dataset::Format))]
+    pub label_format: Option<dataset::Format>,
+
+    /// The folder that has the images [default: searched for near the labels].
+    #[arg(long, value_name = "DIR")]
+    pub images: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub options: DetectorArguments,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Detector")]
+pub struct DetectorArguments {
     /// Look once, with the image enlarged by this factor [default: scales chosen for each image].
     #[arg(long, value_name = "FACTOR", conflicts_with = "long_side")]
     scale: Option<f32>,
@@ -144,7 +202,7 @@ impl DetectorArguments {
             .map_err(|error| Error::InvalidOption(format!("the threads can't be started: {error}")))
     }
 
-    pub fn options(&self) -> Result<Options> {
+    pub fn options(&self) -> Options {
         fn set<T>(
             options: Options,
             values: impl IntoIterator<Item = T>,
@@ -155,8 +213,6 @@ impl DetectorArguments {
         let options = (Options::default().with_precision(self.precision).with_margin(self.margin))
             .with_order(self.order)
             .with_right_to_left(self.right_to_left);
-        let options =
-            set(options, self.weights.as_ref().map(Weights::open).transpose()?, Options::with_weights);
         let options = set(options, self.scale, Options::with_scale);
         let options = set(options, self.long_side, Options::with_long_side);
         let options = set(options, self.search.clone(), Options::with_search);
@@ -165,7 +221,7 @@ impl DetectorArguments {
         let options = set(options, self.max_height, Options::with_max_height);
         let options = set(options, self.min_score, Options::with_min_score);
         let options = set(options, self.max_gap, Options::with_max_gap);
-        Ok(set(options, self.max_isa, Options::with_max_instruction_set))
+        set(options, self.max_isa, Options::with_max_instruction_set)
     }
 }
 

@@ -6,14 +6,13 @@ use std::process::ExitCode;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressStyle};
 use scenetext::input::{Decoder, Pages};
 use scenetext::output::{OutputFolder, Report, draw, save_png};
-use scenetext::{Detections, Detector, Error, Image, Level, Result};
+use scenetext::{Detections, Detector, Error, Image, Level, Options, Result, Weights};
 
 use crate::args::{Detect, Format};
 use crate::paths::{Files, files_of, is_stdin};
-use crate::{complain, ordered};
+use crate::{check_level, complain, ordered, progress_bar};
 
 /// What became of one image or page.
 struct Outcome {
@@ -33,15 +32,11 @@ struct Worker {
 }
 
 pub fn run(arguments: Detect) -> Result<ExitCode> {
-    let Detect { paths, level, format, draw, timings, max_megapixels, detector } = arguments;
-    if level == Level::Char {
-        return Err(Error::InvalidOption(format!(
-            "`{}` finds words and lines, not characters",
-            detector.kind
-        )));
-    }
-    detector.start_threads()?;
-    let detector = detector.kind.build(&detector.options()?)?;
+    let Detect { paths, level, format, draw, timings, max_megapixels, kind, weights, options } = arguments;
+    check_level(kind, level)?;
+    options.start_threads()?;
+    let weights = weights.map(Weights::open).transpose()?;
+    let detector = kind.build(&weights.into_iter().fold(options.options(), Options::with_weights))?;
 
     let streaming = draw.is_none() && paths.iter().any(|path| is_stdin(path));
     let mut files: Files = Box::new(paths.into_iter().flat_map(files_of));
@@ -130,14 +125,4 @@ impl Worker {
         });
         Outcome { path: path.into(), page, found: found.map_err(|error| error.in_file(path)), time, drawn }
     }
-}
-
-/// A bar on standard error, which shows only on a terminal.
-fn progress_bar(total: Option<u64>) -> ProgressBar {
-    let (bar, template) = match total {
-        Some(0 | 1) => return ProgressBar::hidden(),
-        Some(total) => (ProgressBar::new(total), "{wide_bar} {pos}/{len} images, {eta} left"),
-        None => (ProgressBar::no_length(), "{spinner} {pos} images in {elapsed}"),
-    };
-    bar.with_style(ProgressStyle::with_template(template).expect("the template is valid"))
 }

@@ -2,6 +2,7 @@
 
 mod args;
 mod detect;
+mod eval;
 mod ordered;
 mod paths;
 
@@ -9,13 +10,15 @@ use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
-use scenetext::Error;
+use indicatif::{ProgressBar, ProgressStyle};
+use scenetext::{Error, Kind, Level, Result};
 
 use crate::args::{Arguments, Command};
 
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Detect(arguments) => detect::run(arguments),
+        Command::Eval(arguments) => eval::run(arguments),
     };
     match outcome {
         Ok(status) => status,
@@ -31,4 +34,21 @@ fn main() -> ExitCode {
 fn complain(error: &Error) {
     // With standard error closed there is nowhere left to say so.
     let _ = writeln!(std::io::stderr(), "error: {error}");
+}
+
+fn check_level(kind: Kind, level: Level) -> Result<()> {
+    match level {
+        Level::Char => Err(Error::InvalidOption(format!("`{kind}` finds words and lines, not characters"))),
+        _ => Ok(()),
+    }
+}
+
+/// A bar on standard error, which shows only on a terminal.
+fn progress_bar(total: Option<u64>) -> ProgressBar {
+    let (bar, template) = match total {
+        Some(0 | 1) => return ProgressBar::hidden(),
+        Some(total) => (ProgressBar::new(total), "{wide_bar} {pos}/{len} images, {eta} left"),
+        None => (ProgressBar::no_length(), "{spinner} {pos} images in {elapsed}"),
+    };
+    bar.with_style(ProgressStyle::with_template(template).expect("the template is valid"))
 }

@@ -1,0 +1,218 @@
+//! From a file or a folder to a data set.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::guess::{formats, of_line, self_describing};
+use super::images::Finder;
+use super::sample::Place;
+use super::{Dataset, Format, Sample, clean, lines};
+use crate::error::about;
+use crate::input::files_in;
+use crate::{Error, Result};
+
+/// Text files that lie among labels and are not labels.
+const NOTES: [&str; 8] =
+    ["readme", "license", "licence", "classes", "filestate", "notes", "rec_gt", "copying"];
+
+/// Reads labels, with what can't be worked out given.
+#[derive(Clone, Debug, Default)]
+pub struct Reader {
+    format: Option<Format>,
+    images: Option<PathBuf>,
+}
+
+struct File {
+    path: PathBuf,
+    text: String,
+    /// The format that it plainly is. Without one, it is judged with the files beside it.
+    own: Option<Format>,
+}
+
+fn invalid(cause: impl Into<String>) -> Error {
+    Error::InvalidLabels(cause.into())
+}
+
+/// The text of a file, without a byte order mark and with one kind of line end.
+pub(crate) fn read_text(path: &Path) -> Result<String> {
+    about(path, || match String::from_utf8(std::fs::read(path)?) {
+        Ok(text) => Ok(clean(&text)),
+        Err(error) => {
+            let before = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+            Err(super::bad_line(
+                1 + before.iter().filter(|&&byte| byte == b'\n').count(),
+                "it is not UTF-8: save the file as UTF-8",
+            ))
+        }
+    })
+}
+
+impl File {
+    fn read(path: PathBuf) -> Result<Self> {
+        let text = read_text(&path)?;
+        Ok(Self { own: self_describing(&text), path, text })
+    }
+
+    fn ends_in(path: &Path, endings: &[&str]) -> bool {
+        path.extension().is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
+    }
+
+    fn all_in(folder: &Path) -> Result<Vec<Self>> {
+        let is_note = |path: &Path| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+            NOTES.contains(&name.split('.').next().unwrap_or_default())
+        };
+        let mut paths = files_in(folder, usize::MAX).collect::<Result<Vec<_>>>()?;
+        paths.retain(|path| Self::ends_in(path, &["txt", "gt", "json", "xml"]) && !is_note(path));
+        paths.into_par_iter().map(Self::read).collect::<Vec<_>>().into_iter().collect()
+    }
+
+    /// The files that it is judged with.
+    fn set(&self) -> (&Path, bool) {
+        (self.path.parent().unwrap_or(&self.path), Self::ends_in(&self.path, &["json", "xml"]))
+    }
+}
+
+impl Reader {
+    /// Takes the labels to be in this format.
+    pub fn with_format(self, format: Format) -> Self {
+        Self { format: Some(format), ..self }
+    }
+
+    /// Looks for the images in this folder and below it, and nowhere else.
+    pub fn with_images(self, folder: impl Into<PathBuf>) -> Self {
+        Self { images: Some(folder.into()), ..self }
+    }
+
+    /// Reads a label file, or all those in and below a folder.
+    ///
+    /// An image that is missing is an error only when it is asked for, so that saved detections can
+    /// be scored without the images.
+    pub fn open(&self, path: impl AsRef<Path>) -> Result<Dataset> {
+        let path = path.as_ref();
+        about(path, || {
+            let files = if path.is_dir() { File::all_in(path)? } else { vec![File::read(path.into())?] };
+            let (format, files) = self.choose(&files)?;
+            let parsed: Vec<_> = files.par_iter().map(|file| format.parse(&file.text, &file.path)).collect();
+            let mut samples: Vec<_> =
+                parsed.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+            if samples.is_empty() {
+                return Err(invalid(format!("there are no {format} labels in it")));
+            }
+            self.find_images(&mut samples, format == Format::Yolo && path.is_dir())?;
+            Ok(Dataset { samples, format })
+        })
+    }
+
+    /// The format, and those of `files` that are in it.
+    fn choose<'a>(&self, files: &'a [File]) -> Result<(Format, Vec<&'a File>)> {
+        if let (Some(format), [file]) = (self.format, files) {
+            return Ok((format, vec![file]));
+        }
+        let mut sets = BTreeMap::<_, Vec<&File>>::new();
+        files.iter().for_each(|file| sets.entry(file.set()).or_default().push(file));
+        // Each file with the formats that it could be in.
+        let mut judged: Vec<(&File, Vec<Format>)> = Vec::new();
+        for ((_, structured), set) in sets {
+            let (plain, rest): (Vec<_>, Vec<_>) = set.into_iter().partition(|file| file.own.is_some());
+            judged.extend(plain.iter().map(|&file| (file, Vec::from_iter(file.own))));
+            let (texts, icdar_names): (Vec<_>, Vec<_>) = rest
+                .iter()
+                .map(|file| {
+                    (
+                        &file.text,
+                        file.path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"gt_")),
+                    )
+                })
+                .unzip();
+            // A file among those of a format with one for each image is one of them, however broken.
+            let fitting = if structured {
+                plain
+                    .iter()
+                    .find_map(|file| file.own.filter(|own| matches!(own, Format::LabelMe | Format::Ctw1500)))
+                    .into_iter()
+                    .collect()
+            } else {
+                formats(&texts, !icdar_names.contains(&false))
+            };
+            let blank = |file: &File| lines(&file.text).next().is_none();
+            let all_blank = !structured && plain.is_empty() && rest.iter().all(|file| blank(file));
+            let is_list = |file: &File| {
+                !blank(file)
+                    && lines(&file.text).all(|(_, line)| {
+                        of_line(line).is_none() && crate::input::has_image_ending(line.as_ref())
+                    })
+            };
+            judged.extend(
+                rest.into_iter()
+                    .filter(|file| all_blank || (!fitting.is_empty() && !is_list(file)))
+                    .map(|file| (file, fitting.clone())),
+            );
+        }
+        let mut examples: Vec<(Format, &Path)> = Vec::new();
+        for (file, fitting) in &judged {
+            for &format in fitting {
+                if !examples.iter().any(|example| example.0 == format) {
+                    examples.push((format, &file.path));
+                }
+            }
+        }
+        let format = match (self.format, &examples[..]) {
+            (Some(format), _) | (None, &[(format, _)]) => format,
+            (None, []) => {
+                return Err(invalid(
+                    "no labels were recognised in it; if there are any, name their format with --label-format to see why",
+                ));
+            }
+            (None, several) => {
+                let named: Vec<_> =
+                    several.iter().map(|(format, path)| format!("{format} ({})", path.display())).collect();
+                return Err(invalid(format!(
+                    "the labels could be {}: choose with --label-format",
+                    named.join(" or ")
+                )));
+            }
+        };
+        // The user's word holds for text files that look like another format, unless some do look right.
+        let by_lines = !matches!(
+            format,
+            Format::Paddle | Format::Coco | Format::Mmocr | Format::Doctr | Format::LabelMe
+        );
+        let none_fit = !examples.iter().any(|example| example.0 == format);
+        judged.retain(|(file, fitting)| {
+            fitting.contains(&format) || (by_lines && file.own.is_none() && (none_fit || fitting.is_empty()))
+        });
+        judged.sort_by_key(|(file, _)| &file.path);
+        Ok((format, judged.into_iter().map(|(file, _)| file).collect()))
+    }
+
+    /// With `backgrounds`, images beside the labelled ones count as having no text, as in YOLO.
+    fn find_images(&self, samples: &mut Vec<Sample>, backgrounds: bool) -> Result<()> {
+        let mut finder = Finder::new(self.images.as_deref());
+        let mut labelled = HashMap::new();
+        for sample in samples.iter_mut() {
+            match finder.find(sample) {
+                Place::Missing => {}
+                place => sample.place = place,
+            }
+            let image =
+                sample.path().map_or_else(|| sample.source.with_file_name(&sample.name), Path::to_owned);
+            if let Some(first) = labelled.insert(image, sample.source.clone()) {
+                let cause =
+                    format!("the image `{}` is labelled twice, here and in {}", sample.name, first.display());
+                return Err(invalid(cause).in_file(&sample.source));
+            }
+        }
+        let folders: BTreeSet<_> =
+            samples.iter().filter_map(|sample| Some(sample.path()?.parent()?.to_owned())).collect();
+        for path in folders.iter().filter(|_| backgrounds).flat_map(|folder| finder.all_in(folder)) {
+            if !labelled.contains_key(&path) {
+                let sample = Sample::of_file(&path, Vec::new(), true);
+                samples.push(Sample { source: path.clone(), place: Place::File(path), ..sample });
+            }
+        }
+        Ok(())
+    }
+}
