@@ -240,3 +240,42 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_paddle_tab_may_have_become_spaces() {
+    let dataset = Dataset::open(folder(&[(
+        "Label.txt",
+        "my a.jpg    [{\"points\": [[10,20],[110,20],[110,50],[10,50]]}]\nb.jpg []",
+    )]))
+    .unwrap();
+    let read: Vec<_> = dataset.samples().iter().map(|sample| (sample.name(), described(sample))).collect();
+    assert_eq!(read, [("my a.jpg", vec![format!("{BOX} -")]), ("b.jpg", vec![])]);
+}
+
+#[test]
+fn labels_made_before_the_exif_rotation_turn_with_the_image() {
+    use scenetext::image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
+    let stored = GrayImage::from_fn(200, 100, |x, y| {
+        [255 * u8::from((10..60).contains(&x) && (20..30).contains(&y))].into()
+    });
+    for orientation in 1..=8 {
+        let folder = folder(&[("gt_a.txt", "10 20 60 30")]);
+        let mut encoder = PngEncoder::new(fs::File::create(folder.path().join("a.png")).unwrap());
+        encoder
+            .set_exif_metadata(
+                [b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0", &[orientation][..], &[0; 7]].concat(),
+            )
+            .unwrap();
+        encoder.write_image(&stored, 200, 100, ExtendedColorType::L8).unwrap();
+
+        let dataset = Reader::default().with_before_exif(true).open(&folder).unwrap();
+        let shown = dataset.samples()[0].image().unwrap().to_luma8();
+        let label = common::box_of(dataset.samples()[0].labels().unwrap()[0].polygon());
+        let inside = |x: u32, y: u32| label.contains([x as f32 + 0.5, y as f32 + 0.5].into());
+        assert_eq!(shown.width(), if orientation < 5 { 200 } else { 100 });
+        assert!(
+            shown.enumerate_pixels().all(|(x, y, pixel)| inside(x, y) == (pixel[0] > 0)),
+            "{orientation}"
+        );
+    }
+}

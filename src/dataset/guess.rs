@@ -2,6 +2,7 @@
 //! is an error of its own and not a doubt about the format.
 
 use super::Format::{self, *};
+use super::json::paddle_fields;
 use super::lines;
 use super::text::{coordinates, is_bare, leading, number, numeric_fields, spaced, yolo};
 
@@ -15,9 +16,15 @@ pub(super) fn self_describing(text: &str) -> Option<Format> {
     if text.trim_start().starts_with('<') {
         return text.contains("<Annotations").then_some(Ctw1500);
     }
+    let is_list = |rest: &str| {
+        rest.trim() == "[]"
+            || rest.trim_start().strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('{'))
+    };
+    let is_paddle =
+        |line: &str| paddle_fields(line).is_some_and(|(path, rest)| !path.contains('"') && is_list(rest));
     if lines(text)
         .take(10)
-        .any(|(_, line)| line.split_once('\t').is_some_and(|(_, rest)| rest.trim_start().starts_with('[')))
+        .any(|(_, line)| is_paddle(line) && of_line(line).is_none_or(|format| format == Icdar2013))
     {
         return Some(Paddle);
     }

@@ -83,10 +83,16 @@ impl Record for PaddleRegion {
     }
 }
 
+/// A line's path and its list. An editor may have made spaces of the tab between them.
+pub(super) fn paddle_fields(line: &str) -> Option<(&str, &str)> {
+    let spaced =
+        || line.find(" [{").or_else(|| line.strip_suffix(" []").map(str::len)).map(|at| line.split_at(at));
+    line.split_once('\t').or_else(spaced)
+}
+
 pub(super) fn paddle(text: &str) -> Result<Vec<Sample>> {
     let sample = |(number, line): (usize, &str)| {
-        let (name, regions) = line
-            .split_once('\t')
+        let (name, regions) = paddle_fields(line)
             .ok_or_else(|| bad_line(number, "not paddle: it has no tab after the image's path"))?;
         Ok(Sample::named(name, labels::<PaddleRegion>(parse(regions, number, Format::Paddle)?)))
     };

@@ -10,6 +10,7 @@
 //! # Ok::<(), scenetext::Error>(())
 //! ```
 
+mod exif;
 mod guess;
 mod images;
 mod json;

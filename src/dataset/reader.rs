@@ -4,11 +4,13 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use serde::de::IgnoredAny;
 
+use super::exif::turn_with_image;
 use super::guess::{formats, of_line, self_describing};
 use super::images::Finder;
 use super::sample::Place;
-use super::{Dataset, Format, Sample, clean, lines};
+use super::{Dataset, Format, Sample, clean, lines, parse_json};
 use crate::error::about;
 use crate::input::files_in;
 use crate::{Error, Result};
@@ -22,6 +24,7 @@ const NOTES: [&str; 8] =
 pub struct Reader {
     format: Option<Format>,
     images: Option<PathBuf>,
+    before_exif: bool,
 }
 
 struct File {
@@ -86,6 +89,12 @@ impl Reader {
         Self { images: Some(folder.into()), ..self }
     }
 
+    /// Takes the labels to be for the images as they are stored, and turns them by each image's EXIF
+    /// rotation. The images must then be there.
+    pub fn with_before_exif(self, before_exif: bool) -> Self {
+        Self { before_exif, ..self }
+    }
+
     /// Reads a label file, or all those in and below a folder.
     ///
     /// An image that is missing is an error only when it is asked for, so that saved detections can
@@ -94,6 +103,11 @@ impl Reader {
         let path = path.as_ref();
         about(path, || {
             let files = if path.is_dir() { File::all_in(path)? } else { vec![File::read(path.into())?] };
+            if let [file @ File { own: None, .. }] = &files[..]
+                && File::ends_in(&file.path, &["json"])
+            {
+                parse_json::<IgnoredAny>(&file.text, 1, "JSON").map_err(|error| error.in_file(&file.path))?;
+            }
             let (format, files) = self.choose(&files)?;
             let parsed: Vec<_> = files.par_iter().map(|file| format.parse(&file.text, &file.path)).collect();
             let mut samples: Vec<_> =
@@ -102,6 +116,9 @@ impl Reader {
                 return Err(invalid(format!("there are no {format} labels in it")));
             }
             self.find_images(&mut samples, format == Format::Yolo && path.is_dir())?;
+            if self.before_exif {
+                samples.iter_mut().try_for_each(turn_with_image)?;
+            }
             Ok(Dataset { samples, format })
         })
     }

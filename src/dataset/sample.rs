@@ -38,9 +38,7 @@ impl Label {
         if let Some(point) = polygon.iter().find(|point| !(point.x.abs() < FAR && point.y.abs() < FAR)) {
             return Err(format!("{point:?} is not a place in an image"));
         }
-        if polygon::signed_area(&polygon) < 0.0 {
-            polygon[1..].reverse();
-        }
+        polygon::make_clockwise(&mut polygon);
         let text = text.filter(|text| !text.is_empty() && text.trim() != "###");
         Ok(Self { polygon, text: text.map(String::from), ignored })
     }
@@ -161,7 +159,7 @@ impl Sample {
         let Some(misfit) = self.misfit([width, height]) else { return Ok(Cow::Borrowed(&self.labels)) };
         let turned = self.misfit([height, width]).is_none();
         let hint = if turned {
-            ". They would fit it on its side: were they made before its EXIF rotation?"
+            ". They would fit it on its side: if they were made before its EXIF rotation, give --labels-before-exif"
         } else {
             ""
         };

@@ -16,8 +16,8 @@ use crate::{Error, Level, Result};
 #[derive(Deserialize)]
 struct Row {
     image: String,
-    width: Option<u32>,
-    height: Option<u32>,
+    width: Option<f64>,
+    height: Option<f64>,
     regions: Option<Vec<Entry>>,
     error: Option<String>,
     detect_ms: Option<f64>,
@@ -56,7 +56,7 @@ fn from_jsonl(text: &str, level: Option<Level>) -> Result<Vec<Saved>> {
             false,
             Some(Found {
                 regions,
-                size: row.width.zip(row.height).map(Into::into),
+                size: row.width.zip(row.height).map(|(width, height)| [width as u32, height as u32]),
                 milliseconds: row.detect_ms,
             }),
         ))
@@ -103,9 +103,11 @@ impl Predictions {
         let path = path.as_ref();
         about(path, || {
             let text = if path.is_dir() { String::new() } else { read_text(path)? };
-            let is_jsonl = lines(&text)
-                .next()
-                .is_some_and(|(_, line)| line.starts_with('{') && line.contains("\"image\""));
+            let is_row = |line: &str| {
+                line.starts_with('{') && line.contains("\"image\"") && !line.contains("\"images\"")
+            };
+            let is_jsonl = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("jsonl"))
+                || lines(&text).next().is_some_and(|(_, line)| is_row(line));
             let saved = if is_jsonl { from_jsonl(&text, level)? } else { from_labels(path)? };
             let (images, notes) = assign(saved, dataset)?;
             Ok(Self { name: path.display().to_string(), images, level, notes })

@@ -19,6 +19,13 @@ pub(crate) fn signed_area(polygon: &[Point]) -> f32 {
     (edges(polygon).map(|(a, b)| turn(polygon[0], a, b)).sum::<f64>() / 2.0) as f32
 }
 
+/// Reverses the polygon if need be, keeping its first corner.
+pub(crate) fn make_clockwise(polygon: &mut [Point]) {
+    if signed_area(polygon) < 0.0 {
+        polygon[1..].reverse();
+    }
+}
+
 pub(crate) fn contains(polygon: &[Point], point: Point) -> bool {
     let crosses = |&(a, b): &(Point, Point)| {
         (a.y > point.y) != (b.y > point.y) && (turn(a, b, point) > 0.0) == (b.y > a.y)

@@ -130,6 +130,10 @@ pub struct Eval {
     #[arg(long, value_name = "DIR")]
     pub images: Option<PathBuf>,
 
+    /// The labels are for the images as they are stored, before their EXIF rotation.
+    #[arg(long)]
+    pub labels_before_exif: bool,
+
     #[command(flatten)]
     pub options: DetectorArguments,
 }

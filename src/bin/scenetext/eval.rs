@@ -16,7 +16,10 @@ const CURVE_FROM: f32 = 0.1;
 pub fn run(arguments: Eval) -> Result<ExitCode> {
     let Eval { labels, label_format, images, protocol, level, format, report, detections, .. } = &arguments;
     arguments.options.start_threads()?;
-    let reader = label_format.iter().copied().fold(Reader::default(), Reader::with_format);
+    let reader = label_format
+        .iter()
+        .copied()
+        .fold(Reader::default().with_before_exif(arguments.labels_before_exif), Reader::with_format);
     let dataset = images.iter().fold(reader, Reader::with_images).open(labels)?;
     // Everything is loaded before anything is run, so that a mistake shows at once.
     let saved = detections
