@@ -1,5 +1,5 @@
 //! A detector of your own, on the shared post-processing. This one finds dark print on light paper
-//! with no network: it smears the ink sideways until the letters of a word run together.
+//! with no network: it smears the ink until the letters of a word run together.
 //!
 //! ```text
 //! cargo run --release --example own_detector
@@ -12,11 +12,11 @@ use scenetext::{Candidates, Detector, Image, Needs, Options, Passes, Region, Sca
 
 struct Smear;
 
-/// The darkest ink within `reach` pixels to either side, and one above and below.
-fn smeared(ink: &Array2<u8>, reach: usize) -> Array2<u8> {
+/// The darkest ink within 6 pixels up or down, and 2 to either side.
+fn smeared(ink: &Array2<u8>) -> Array2<u8> {
     let around = |at: usize, reach: usize, limit: usize| at.saturating_sub(reach)..limit.min(at + reach + 1);
     Array2::from_shape_fn(ink.dim(), |(y, x)| {
-        ink.slice(s![around(y, 1, ink.nrows()), around(x, reach, ink.ncols())])
+        ink.slice(s![around(y, 6, ink.nrows()), around(x, 2, ink.ncols())])
             .fold(0, |most, &value| value.max(most))
     })
 }
@@ -25,7 +25,7 @@ fn words_in(window: &Image<'_>) -> Candidates {
     let grey = window.to_luma8();
     let shape = (grey.height() as usize, grey.width() as usize);
     let ink = Array2::from_shape_fn(shape, |(y, x)| 255 - grey[(x as u32, y as u32)][0]);
-    let smear = smeared(&ink, 2);
+    let smear = smeared(&ink);
 
     // Firm ink makes the kernels, which then grow into the fainter ink around them.
     let mut components = Components::of(threshold(smear.view(), 110).view(), 40);
@@ -50,7 +50,9 @@ impl Scan for Smear {
 }
 
 fn main() -> scenetext::Result<()> {
-    let detector = Passes::new(Smear, &Options::default())?;
+    // The smear has a fixed reach, so this method suits one size of print. One that tells good
+    // candidates from bad by their scores can leave the scales to `Passes`.
+    let detector = Passes::new(Smear, &Options::default().with_scale(1.0))?;
     let found = detector.detect(&scenetext::decode(include_bytes!("../assets/notice.png"))?)?;
     for line in found.lines() {
         println!("{:2} words in {:?}", line.words().len(), line.bounds());

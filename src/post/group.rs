@@ -20,7 +20,7 @@ struct Leeway {
 }
 
 /// For two words that are in no line candidate.
-const LOOSE: Leeway = Leeway { gap: 1.2, ratio: 1.9 };
+const LOOSE: Leeway = Leeway { gap: 1.2, ratio: 2.2 };
 /// Beside a line candidate, whose ends the method has already judged.
 const FIRM: Leeway = Leeway { gap: 0.4, ratio: 1.4 };
 /// The shortest stretch of a line without words that counts as a word, in text heights.
@@ -122,9 +122,12 @@ fn follows(a: &Band, b: &Band, Leeway { gap, ratio }: Leeway) -> bool {
     let direction = if a.length() > b.length() { a.direction() } else { b.direction() };
     let offset = b.centre() - a.centre();
     let apart = direction.dot(offset).abs() - (a.length() + b.length()) / 2.0;
+    // Between the ends that face each other, since a lone ascender can tilt a word's outline.
+    let reach = |band: &Band| band.direction() * (band.length() / 2.0).copysign(band.direction().dot(offset));
+    let aside = direction.cross(offset - reach(a) - reach(b)).abs();
     tall < ratio * short
         && a.direction().dot(b.direction()).abs() > 0.94
-        && direction.cross(offset).abs() < 0.45 * tall
+        && aside < 0.45 * tall
         && apart < gap * (tall + short) / 2.0
 }
 
