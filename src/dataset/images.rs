@@ -79,8 +79,10 @@ impl<'a> Finder<'a> {
         };
         // `train/1.jpg` is not to be taken for a missing `test/1.jpg`.
         let named_folder = name.parent().filter(|folder| !folder.as_os_str().is_empty());
-        if named_folder.is_some_and(|folder| near.iter().any(|near| near.join(folder).is_dir())) {
-            let folders = near.iter().map(|near| (near.join(named_folder.unwrap_or(name)), 1)).collect();
+        if let Some(folder) = named_folder
+            && near.iter().any(|near| near.join(folder).is_dir())
+        {
+            let folders = near.iter().map(|near| (near.join(folder), 1)).collect();
             return self.search(folders, &key, same_ending);
         }
         let folders = near.into_iter().map(|folder| (folder, 1)).chain(wide).collect();

@@ -63,16 +63,21 @@ impl Format {
     /// Reads the text of one label file, without looking at any other file. `path` names the file
     /// in errors, and its image in the formats that have a file for each image.
     pub fn parse(self, text: &str, path: impl AsRef<Path>) -> Result<Vec<Sample>> {
-        let (text, path) = (clean(text), path.as_ref());
+        self.parse_clean(&clean(text), path.as_ref())
+    }
+
+    /// [`Self::parse`] for text that has been through [`clean`].
+    fn parse_clean(self, text: &str, path: &Path) -> Result<Vec<Sample>> {
         let samples = match self {
-            Self::Paddle => json::paddle(&text),
-            Self::Coco => json::coco(&text),
-            Self::Mmocr => json::mmocr(&text),
-            Self::Doctr => json::doctr(&text),
-            Self::LabelMe => json::labelme(&text),
-            Self::Ctw1500 if text.trim_start().starts_with('<') => xml::ctw1500(&text),
-            _ => text::labels(self, &text)
-                .map(|labels| vec![Sample::of_file(path, labels, self == Self::Yolo)]),
+            Self::Paddle => json::paddle(text),
+            Self::Coco => json::coco(text),
+            Self::Mmocr => json::mmocr(text),
+            Self::Doctr => json::doctr(text),
+            Self::LabelMe => json::labelme(text),
+            Self::Ctw1500 if text.trim_start().starts_with('<') => xml::ctw1500(text),
+            _ => {
+                text::labels(self, text).map(|labels| vec![Sample::of_file(path, labels, self == Self::Yolo)])
+            }
         };
         let placed = |sample| Sample { source: path.into(), ..sample };
         Ok(samples.map_err(|error| error.in_file(path))?.into_iter().map(placed).collect())

@@ -11,8 +11,8 @@ use super::guess::{formats, of_line, self_describing};
 use super::images::Finder;
 use super::sample::Place;
 use super::{Dataset, Format, Sample, clean, lines, parse_json};
-use crate::error::about;
-use crate::input::files_in;
+use crate::error::{about, all_or_first_error};
+use crate::input::{files_in, has_image_ending};
 use crate::{Error, Result};
 
 /// Text files that lie among labels and are not labels.
@@ -69,13 +69,44 @@ impl File {
         };
         let mut paths = files_in(folder, usize::MAX).collect::<Result<Vec<_>>>()?;
         paths.retain(|path| Self::ends_in(path, &["txt", "gt", "json", "xml"]) && !is_note(path));
-        paths.into_par_iter().map(Self::read).collect::<Vec<_>>().into_iter().collect()
+        all_or_first_error(paths.into_par_iter().map(Self::read))
     }
 
-    /// The files that it is judged with.
+    fn is_blank(&self) -> bool {
+        lines(&self.text).next().is_none()
+    }
+
+    /// Whether it only names images, as the file of a training or test split does.
+    fn is_list(&self) -> bool {
+        !self.is_blank()
+            && lines(&self.text).all(|(_, line)| of_line(line).is_none() && has_image_ending(line.as_ref()))
+    }
+
+    fn has_icdar_name(&self) -> bool {
+        self.path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"gt_"))
+    }
+
+    /// The files that it is judged with: its folder's, and either JSON and XML or the rest.
     fn set(&self) -> (&Path, bool) {
         (self.path.parent().unwrap_or(&self.path), Self::ends_in(&self.path, &["json", "xml"]))
     }
+}
+
+/// The label files of one set, each with the formats that it could be in.
+fn judge(set: Vec<&File>, structured: bool) -> Vec<(&File, Vec<Format>)> {
+    let (plain, mut rest): (Vec<_>, Vec<_>) = set.into_iter().partition(|file| file.own.is_some());
+    let fitting = if structured {
+        // A file among those of a format with one for each image is one of them, however broken.
+        let per_image = |own: &Format| matches!(own, Format::LabelMe | Format::Ctw1500);
+        Vec::from_iter(plain.iter().find_map(|file| file.own.filter(per_image)))
+    } else {
+        let texts: Vec<_> = rest.iter().map(|file| &file.text).collect();
+        formats(&texts, rest.iter().all(|file| file.has_icdar_name()))
+    };
+    let all_blank = !structured && plain.is_empty() && rest.iter().all(|file| file.is_blank());
+    rest.retain(|file| all_blank || (!fitting.is_empty() && !file.is_list()));
+    let plain = plain.into_iter().map(|file| (file, Vec::from_iter(file.own)));
+    plain.chain(rest.into_iter().map(|file| (file, fitting.clone()))).collect()
 }
 
 impl Reader {
@@ -109,9 +140,8 @@ impl Reader {
                 parse_json::<IgnoredAny>(&file.text, 1, "JSON").map_err(|error| error.in_file(&file.path))?;
             }
             let (format, files) = self.choose(&files)?;
-            let parsed: Vec<_> = files.par_iter().map(|file| format.parse(&file.text, &file.path)).collect();
-            let mut samples: Vec<_> =
-                parsed.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+            let parsed = files.par_iter().map(|file| format.parse_clean(&file.text, &file.path));
+            let mut samples: Vec<_> = all_or_first_error(parsed)?.into_iter().flatten().collect();
             if samples.is_empty() {
                 return Err(invalid(format!("there are no {format} labels in it")));
             }
@@ -130,44 +160,8 @@ impl Reader {
         }
         let mut sets = BTreeMap::<_, Vec<&File>>::new();
         files.iter().for_each(|file| sets.entry(file.set()).or_default().push(file));
-        // Each file with the formats that it could be in.
-        let mut judged: Vec<(&File, Vec<Format>)> = Vec::new();
-        for ((_, structured), set) in sets {
-            let (plain, rest): (Vec<_>, Vec<_>) = set.into_iter().partition(|file| file.own.is_some());
-            judged.extend(plain.iter().map(|&file| (file, Vec::from_iter(file.own))));
-            let (texts, icdar_names): (Vec<_>, Vec<_>) = rest
-                .iter()
-                .map(|file| {
-                    (
-                        &file.text,
-                        file.path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"gt_")),
-                    )
-                })
-                .unzip();
-            // A file among those of a format with one for each image is one of them, however broken.
-            let fitting = if structured {
-                plain
-                    .iter()
-                    .find_map(|file| file.own.filter(|own| matches!(own, Format::LabelMe | Format::Ctw1500)))
-                    .into_iter()
-                    .collect()
-            } else {
-                formats(&texts, !icdar_names.contains(&false))
-            };
-            let blank = |file: &File| lines(&file.text).next().is_none();
-            let all_blank = !structured && plain.is_empty() && rest.iter().all(|file| blank(file));
-            let is_list = |file: &File| {
-                !blank(file)
-                    && lines(&file.text).all(|(_, line)| {
-                        of_line(line).is_none() && crate::input::has_image_ending(line.as_ref())
-                    })
-            };
-            judged.extend(
-                rest.into_iter()
-                    .filter(|file| all_blank || (!fitting.is_empty() && !is_list(file)))
-                    .map(|file| (file, fitting.clone())),
-            );
-        }
+        let mut judged: Vec<_> =
+            sets.into_iter().flat_map(|((_, structured), set)| judge(set, structured)).collect();
         let mut examples: Vec<(Format, &Path)> = Vec::new();
         for (file, fitting) in &judged {
             for &format in fitting {

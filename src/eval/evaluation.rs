@@ -6,6 +6,7 @@ use super::overlap::Overlaps;
 use super::scores::interval;
 use super::{Predictions, Protocol, Scores};
 use crate::dataset::Dataset;
+use crate::error::all_or_first_error;
 use crate::{Level, Result};
 
 /// The thresholds of a curve are this many even steps from 0 to 1.
@@ -53,7 +54,7 @@ impl Predictions {
         let measured = images.map(|(sample, found)| {
             Ok(measure(&Overlaps::new(protocol, &sample.labels_at(found.size)?, &found.regions)))
         });
-        measured.collect::<Vec<_>>().into_iter().collect()
+        all_or_first_error(measured)
     }
 }
 

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::predictions::Found;
 use super::{Prediction, Predictions};
 use crate::dataset::{Dataset, Label, Sample, bad_line, lines, parse_json, read_text};
-use crate::error::about;
+use crate::error::{about, all_or_first_error};
 use crate::geometry::Point;
 use crate::{Error, Level, Result};
 
@@ -61,7 +61,7 @@ fn from_jsonl(text: &str, level: Option<Level>) -> Result<Vec<Saved>> {
             }),
         ))
     };
-    lines(text).collect::<Vec<_>>().into_par_iter().map(saved).collect::<Vec<_>>().into_iter().collect()
+    all_or_first_error(lines(text).collect::<Vec<_>>().into_par_iter().map(saved))
 }
 
 /// Detections that are written as labels. If every text is a number from 0 to 1, it is the score.

@@ -54,6 +54,11 @@ impl Spine {
         (self.points[i] + self.directions[i] * (along - self.marks[i]), self.directions[i])
     }
 
+    /// The line's direction where it passes `point`.
+    pub(crate) fn direction_near(&self, point: Point) -> Point {
+        self.at(self.locate(point).x).1
+    }
+
     /// A rectangle of this frame, as a band in the image.
     pub(crate) fn band(&self, extent: Rect) -> Band {
         // A bend close to an end would fold the band's inner edge.

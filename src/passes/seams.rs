@@ -61,9 +61,8 @@ impl Seams {
         clearance(rect, self.areas[tile], self.look.area) * self.look.scale
     }
 
-    /// Whether another tile has all of `word`, and more room around it.
-    fn better_seen_elsewhere(&self, tile: usize, word: &Word) -> bool {
-        let rect = word.bounds();
+    /// Whether another tile has all of `rect`, and more room around it.
+    fn better_seen_elsewhere(&self, tile: usize, rect: Rect) -> bool {
         self.index
             .touching(rect)
             .into_iter()
@@ -96,7 +95,8 @@ impl Seams {
     fn settle(&self, group: Vec<&(usize, Word)>) -> Vec<Word> {
         if let [(tile, word)] = group[..] {
             // A scrap at the edge, in which the tile with the better view saw nothing.
-            let scrap = self.room(word.bounds(), *tile) < EDGE && self.better_seen_elsewhere(*tile, word);
+            let scrap =
+                self.room(word.bounds(), *tile) < EDGE && self.better_seen_elsewhere(*tile, word.bounds());
             return if scrap { Vec::new() } else { vec![word.clone()] };
         }
         let bounds = Rect::around(group.iter().flat_map(|(_, word)| word.band.points()));
@@ -115,7 +115,7 @@ impl Seams {
         let score = pieces.iter().map(|(_, word)| word.score * word.band.length() / length).sum();
         let band = Band::joined(&bands);
         let own_chars = pieces.iter().flat_map(|(tile, word)| {
-            word.chars.iter().filter(|&char| !self.better_seen_elsewhere(*tile, &char.clone().into()))
+            word.chars.iter().filter(|&char| !self.better_seen_elsewhere(*tile, char.bounds()))
         });
         let chars = band.in_order(own_chars.cloned(), Region::band);
         let doubt = pieces.iter().map(|(_, word)| word.doubt).fold(0.0, f32::max);

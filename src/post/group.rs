@@ -106,8 +106,7 @@ fn home(word: &Region, lines: &[Region], index: &RectIndex) -> Option<usize> {
     let word = &word.band;
     // A column of words is not a line of them, however like one it looks from afar.
     let suits = |line: &Band| {
-        let spine = line.spine();
-        let along = spine.at(spine.locate(word.centre()).x).1;
+        let along = line.spine().direction_near(word.centre());
         word.length() < 1.5 * word.height()
             || (along.dot(word.direction()).abs() > 0.7 && line.height() < 3.0 * word.height())
     };
@@ -169,7 +168,7 @@ fn assemble<'a>(pieces: impl Iterator<Item = &'a Piece>) -> Line {
     // A whole line shows which way up it is better than any one word does.
     let spine = band.spine();
     let words = band.in_order(words, |word| &word.band).into_iter().filter_map(|word| {
-        let direction = spine.at(spine.locate(word.band.centre()).x).1;
+        let direction = spine.direction_near(word.band.centre());
         word.clone().map_bands(|band| Some(band.facing(direction)))
     });
     Line::new(Region::new(band, score), words.collect())

@@ -11,6 +11,7 @@ use super::plan::{Plan, Step, View, Work};
 use super::pool::pool;
 use super::tensor::{Aligned, Finish, Layout, Source};
 use super::unit::Unit;
+use crate::error::all_or_first_error;
 use crate::net::graph::{Graph, Op, Pool};
 use crate::net::params::ConvParams;
 use crate::net::{Network, Tensors};
@@ -56,9 +57,7 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Program<U, VECTORS, PIX
                 )))
             }
         };
-        // Collected in two steps, so that the error is the first in the graph's order.
-        let kernels: Vec<Result<Kernel>> = plan.steps.par_iter().enumerate().map(kernel).collect();
-        let kernels = kernels.into_iter().collect::<Result<_>>()?;
+        let kernels = all_or_first_error(plan.steps.par_iter().enumerate().map(kernel))?;
         Ok(Self { unit, graph, plan, kernels, spare: Mutex::default() })
     }
 
