@@ -16,6 +16,7 @@ fn bench(c: &mut Criterion, name: &str, (width, height): (u32, u32), work: usize
     group.sample_size(20).throughput(Throughput::Elements(u64::from(width * height) * work as u64));
     for (set, precision) in available() {
         // Each output is the mean of its inputs plus a little, so nothing overflows or goes subnormal.
+        // The ranges are there too, so `auto` is int8.
         let tensors = |_: &str, shape: &[usize]| {
             Ok(vec![1.0 / shape[1..].iter().product::<usize>() as f32; shape.iter().product()])
         };

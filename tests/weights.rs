@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use common::{PSE, Sheet};
 use safetensors::tensor::{Dtype, SafeTensors, TensorView};
-use scenetext::{Detector, Error, Options, Pse, Weights};
+use scenetext::{Detector, Error, Kind, Options, Precision, Pse, Weights};
 
 fn shipped() -> Vec<u8> {
     Pse::pretrained_weights().unwrap().as_bytes().to_vec()
@@ -123,4 +123,23 @@ fn other_parts_and_int8_scales_have_room() {
     sheet.put("Tickets", 30.0, 30, 25);
     let detector = Pse::new(&Options::default().with_weights(weights)).unwrap();
     assert_eq!(detector.detect(&sheet.image()).unwrap(), PSE.detect(&sheet.image()).unwrap());
+}
+
+#[test]
+fn weights_without_ranges_run_in_floats_until_they_are_calibrated() {
+    let net = state_dict(|tensors| tensors.retain(|name, _| !name.starts_with("ranges.")));
+    let plain = Weights::from_bytes(made("pse", &metadata()["config"], &net)).unwrap();
+    let image = scenetext::open(common::SHOP).unwrap();
+    let logits = |weights: &Weights, precision| {
+        let options = Options::default().with_weights(weights.clone()).with_precision(precision);
+        Pse::new(&options).unwrap().maps(&image).unwrap().words().to_owned()
+    };
+    let floats = logits(&plain, Precision::Bf16);
+    assert!(logits(&plain, Precision::Auto) == floats);
+
+    let calibrated = Kind::Pse.calibrate(&plain, std::slice::from_ref(&image)).unwrap();
+    assert!(logits(&calibrated, Precision::Bf16) == floats);
+    let error = ((logits(&calibrated, Precision::Auto) - &floats).pow2().sum() / floats.pow2().sum()).sqrt();
+    let has_int8 = scenetext::net::available().iter().any(|unit| unit.1 == Precision::Auto);
+    assert!(error < 0.04 && (error > 0.0) == has_int8, "{error}");
 }

@@ -104,6 +104,13 @@ macro_rules! learned_detector {
                 $crate::Weights::from_bytes(BYTES)
             }
 
+            /// The part of `weights` that looks at pixels, and its graph.
+            #[allow(dead_code, reason = "not every detector can be calibrated or exported")]
+            pub(super) fn first_graph(weights: &$crate::Weights) -> $crate::Result<(&'static str, $crate::net::Graph)> {
+                use $crate::detectors::learned::{Design, check};
+                weights.build($crate::Kind::$name.name(), |config: $config| check(&config).map(|()| config.graphs().remove(0)))
+            }
+
             fn scan(options: &$crate::Options) -> $crate::Result<$scan> {
                 let weights = options.weights.clone().map_or_else(Self::pretrained_weights, Ok)?;
                 $crate::detectors::learned::load::<$config, _>($crate::Kind::$name, &weights, options).map(<$scan>::from)

@@ -23,7 +23,7 @@ pub use sigma::Sigma;
 pub use unet_gcn::UnetGcn;
 
 use crate::names::named_enum;
-use crate::{Detector, Options, Result};
+use crate::{Detector, Image, Options, Result, Weights};
 
 named_enum! {
     /// One of the built-in detectors, to be chosen at run time. A program that builds one in this
@@ -61,6 +61,19 @@ impl Kind {
             Self::Bitplane => Box::new(Bitplane::new(options)?),
             Self::SiftResnet => Box::new(SiftResnet::new(options)?),
         })
+    }
+
+    /// `weights` with the ranges that let them run in int8, measured on `pictures`. Those should be
+    /// a few dozen or more, of every kind that the detector is to see, with text of 10 to 200 pixels.
+    ///
+    /// Training does this itself. Only `pse` and `unet-gcn` run in int8, and the weights of other
+    /// detectors come back as they are.
+    pub fn calibrate(self, weights: &Weights, pictures: &[Image<'_>]) -> Result<Weights> {
+        match self {
+            Self::Pse => weights.calibrated(Pse::first_graph(weights)?, pictures),
+            Self::UnetGcn => weights.calibrated(UnetGcn::first_graph(weights)?, pictures),
+            _ => Ok(weights.clone()),
+        }
     }
 
     /// Whether its words have their characters.

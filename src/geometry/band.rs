@@ -163,11 +163,22 @@ impl Band {
         const ACROSS: usize = 6;
         let (outline, spine, height) = (other.polygon(), self.spine(), self.height());
         let share = |i: usize, of: usize| (i as f32 + 0.5) / of as f32;
-        let inside = (0..ALONG).flat_map(|i| {
+        let mut samples = [[Point::default(); ACROSS]; ALONG];
+        for (i, rib) in samples.iter_mut().enumerate() {
             let (point, direction) = spine.at(spine.length() * share(i, ALONG));
-            (0..ACROSS).map(move |j| point + direction.turned() * (height * (share(j, ACROSS) - 0.5)))
-        });
-        inside.filter(|&point| polygon::contains(&outline, point)).count() as f32 / (ALONG * ACROSS) as f32
+            *rib = std::array::from_fn(|j| point + direction.turned() * (height * (share(j, ACROSS) - 0.5)));
+        }
+        let inside = polygon::contains_each::<{ ALONG * ACROSS }>(&outline, samples.as_flattened());
+        inside.into_iter().filter(|&inside| inside).count() as f32 / (ALONG * ACROSS) as f32
+    }
+
+    /// The top and bottom points at each of some shares of the band's length.
+    pub(crate) fn ribs_at(&self, shares: impl IntoIterator<Item = f32>) -> impl Iterator<Item = [Point; 2]> {
+        let spine = self.spine();
+        shares.into_iter().map(move |share| {
+            let (i, within) = spine.segment(share * spine.length());
+            [&self.top, &self.bottom].map(|edge| edge[i].lerp(edge[i + 1], within))
+        })
     }
 
     /// The band inside `frame`, to a tenth of a pixel, with a simple and clockwise outline.

@@ -74,14 +74,9 @@ impl Band {
 
     /// The stretch between two shares of its length.
     pub(crate) fn part(&self, from: f32, to: f32) -> Self {
-        let (marks, ribs): (_, Vec<_>) = (shares(&self.middle().collect::<Vec<_>>()), self.ribs().collect());
-        let rib = |share: f32| {
-            let i = marks[1..marks.len() - 1].partition_point(|&mark| mark < share);
-            let within = (share - marks[i]) / (marks[i + 1] - marks[i]).max(1e-6);
-            [0, 1].map(|side| ribs[i][side].lerp(ribs[i + 1][side], within))
-        };
-        let inner = ribs.iter().zip(&marks).filter(|&(_, &mark)| from < mark && mark < to);
-        Self::from_ribs([rib(from)].into_iter().chain(inner.map(|(&rib, _)| rib)).chain([rib(to)]))
+        let ribs = self.ribs().zip(shares(&self.middle().collect::<Vec<_>>()));
+        let inner = ribs.filter(|&(_, mark)| from < mark && mark < to).map(|(rib, _)| rib);
+        Self::from_ribs(self.ribs_at([from]).chain(inner).chain(self.ribs_at([to])))
     }
 
     /// PSENet's kernel at `scale`: every side moves in by area × (1 − scale²) / perimeter.

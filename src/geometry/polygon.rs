@@ -1,5 +1,7 @@
 //! Closed polygons, given as their corners in order.
 
+use std::array::from_fn;
+
 use super::Point;
 
 fn edges(polygon: &[Point]) -> impl Iterator<Item = (Point, Point)> {
@@ -26,11 +28,23 @@ pub(crate) fn make_clockwise(polygon: &mut [Point]) {
     }
 }
 
+/// Whether each of the first `N` of `points` is inside. It goes edge by edge, which vectorises.
+pub(crate) fn contains_each<const N: usize>(polygon: &[Point], points: &[Point]) -> [bool; N] {
+    let [xs, ys]: [[f32; N]; 2] = [from_fn(|i| points[i].x), from_fn(|i| points[i].y)];
+    let mut crossings = [0_u32; N];
+    for (a, b) in edges(polygon) {
+        let slope = (b.x - a.x) / (b.y - a.y);
+        for i in 0..N {
+            crossings[i] ^=
+                u32::from(((a.y > ys[i]) != (b.y > ys[i])) & (xs[i] - a.x < (ys[i] - a.y) * slope));
+        }
+    }
+    crossings.map(|odd| odd == 1)
+}
+
+#[cfg(any(test, feature = "train"))]
 pub(crate) fn contains(polygon: &[Point], point: Point) -> bool {
-    let crosses = |&(a, b): &(Point, Point)| {
-        (a.y > point.y) != (b.y > point.y) && (turn(a, b, point) > 0.0) == (b.y > a.y)
-    };
-    edges(polygon).filter(crosses).count() % 2 == 1
+    contains_each::<1>(polygon, &[point])[0]
 }
 
 /// Calls `run` with each row and run of columns whose middles are inside, on a grid of this size.

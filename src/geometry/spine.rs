@@ -25,6 +25,12 @@ impl Spine {
         self.marks[self.marks.len() - 1]
     }
 
+    /// How far the line strays from the straight one between its ends.
+    pub(crate) fn bow(&self) -> f32 {
+        let chord = (self.points[self.points.len() - 1] - self.points[0]).unit();
+        self.points.iter().map(|&point| chord.cross(point - self.points[0]).abs()).fold(0.0, f32::max)
+    }
+
     /// `point` in this frame.
     pub(crate) fn locate(&self, point: Point) -> Point {
         let last = self.directions.len() - 1;
@@ -48,9 +54,19 @@ impl Spine {
         Rect::around(points.into_iter().map(|point| self.locate(point)))
     }
 
+    fn segment_at(&self, along: f32) -> usize {
+        self.marks[1..self.directions.len()].partition_point(|&mark| mark < along)
+    }
+
+    /// The segment that is at a distance along the line, and the share of it that comes before.
+    pub(crate) fn segment(&self, along: f32) -> (usize, f32) {
+        let i = self.segment_at(along);
+        (i, (along - self.marks[i]) / (self.marks[i + 1] - self.marks[i]).max(1e-6))
+    }
+
     /// The point at a distance along the line, and the line's direction there.
     pub(crate) fn at(&self, along: f32) -> (Point, Point) {
-        let i = self.marks[1..self.directions.len()].partition_point(|&mark| mark < along);
+        let i = self.segment_at(along);
         (self.points[i] + self.directions[i] * (along - self.marks[i]), self.directions[i])
     }
 

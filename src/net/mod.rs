@@ -123,7 +123,7 @@ impl Engine {
     /// Prepares `graph` to run.
     pub fn load(self, graph: Graph, tensors: &Tensors<'_>) -> Result<Box<dyn Network>> {
         match (self.device, self.executor) {
-            (Device::Cpu, Executor::Native) => cpu::kernels(self.precision, self.cap).load(graph, tensors),
+            (Device::Cpu, Executor::Native) => cpu::load(&graph, tensors, self.precision, self.cap),
             #[cfg(feature = "burn")]
             (device, _) => burn::load(graph, tensors, device),
             #[cfg(not(feature = "burn"))]

@@ -33,13 +33,29 @@ fn check_graph(graph: &Graph, image: &Image<'_>, tolerance: f32) {
         ..Engine::default()
     });
     let has_bins = graph.layers.iter().any(|layer| matches!(layer.op, Op::Bins(_)));
+    let ranges = cpu::ranges(graph, &tensors, std::slice::from_ref(image)).unwrap();
+    let mut coded: Option<Array3<f32>> = None;
     for engine in native.filter(|_| !has_bins).chain(burn) {
-        let network = engine.load(graph.clone(), &tensors).unwrap();
+        let network = engine.load(graph.clone(), &cpu::with_ranges(&tensors, &ranges)).unwrap();
         // A larger image first, so that the buffers hold stale values wherever a kernel might stray.
         network.run(&picture(image.width + 5, image.height + 3, 3)).unwrap();
         let found = network.run(image).unwrap().remove(0);
         assert_eq!(found.dim(), expected.dim(), "{engine:?}");
-        let tolerance = largest * if engine.precision == Precision::F32 { tolerance } else { 2e-2 };
+        let in_codes = engine.precision == Precision::Auto && !ranges.is_empty();
+        let tolerance = largest
+            * if in_codes {
+                6e-2
+            } else if engine.precision == Precision::F32 {
+                tolerance
+            } else {
+                2e-2
+            };
+        if in_codes {
+            assert!(
+                found == *coded.get_or_insert(found.clone()),
+                "{engine:?} differs from the first int8 unit"
+            );
+        }
         for ((at, found), expected) in found.indexed_iter().zip(&expected) {
             assert!((found - expected).abs() <= tolerance, "{engine:?} at {at:?}: {found} for {expected}");
         }

@@ -11,9 +11,10 @@ use half::slice::HalfFloatSliceExt;
 use safetensors::tensor::{Dtype, Metadata, SafeTensors, TensorView};
 use serde::de::DeserializeOwned;
 
+use super::cpu::{RANGES, calibration};
 use super::{Engine, Graph, Network};
 use crate::error::about;
-use crate::{Error, Result};
+use crate::{Error, Image, Result};
 
 const FORMAT_VERSION: u32 = 1;
 #[cfg(feature = "train")]
@@ -39,6 +40,10 @@ fn invalid(cause: impl fmt::Display) -> Error {
 
 fn damaged(cause: impl fmt::Display) -> Error {
     invalid(format_args!("it is damaged, cut short or not safetensors ({cause})"))
+}
+
+fn little_endian(values: &[f32]) -> Vec<u8> {
+    values.iter().flat_map(|value| value.to_le_bytes()).collect()
 }
 
 /// The CRC-32 of the config, then of each tensor's data in the order of their names.
@@ -86,7 +91,7 @@ impl Weights {
             if notes.is_none() && shape.len() == 4 {
                 (Dtype::F16, values.iter().flat_map(|&value| f16::from_f32(value).to_le_bytes()).collect())
             } else {
-                (Dtype::F32, values.iter().flat_map(|value| value.to_le_bytes()).collect())
+                (Dtype::F32, little_endian(values))
             }
         };
         let data: Vec<_> = tensors.iter().map(encoded).collect();
@@ -144,9 +149,7 @@ impl Weights {
         }
         let (detector, config, crc) = (field("detector")?, field("config")?, field("crc32")?);
         let contents = Contents { bytes, start: size_of::<u64>() + length, header, detector, config, path };
-        let names = contents.header.offset_keys().into_iter();
-        let tensors = names.map(|name| contents.view(&name).map(|view| (name, view)));
-        if checksum(&contents.config, tensors.collect::<Result<_>>()?) != crc {
+        if checksum(&contents.config, contents.views()?) != crc {
             return Err(invalid("it is damaged (its contents do not match its checksum)"));
         }
         Ok(Self(Arc::new(contents)))
@@ -190,6 +193,23 @@ impl Weights {
         values(name, &self.0.view(name)?, shape)
     }
 
+    /// These weights with the ranges that let one part run in int8, measured on `pictures`. They
+    /// have none if it has layers that need floats, or is too far off in int8.
+    pub(crate) fn calibrated(&self, (part, graph): (&str, Graph), pictures: &[Image<'_>]) -> Result<Self> {
+        let ranges =
+            calibration(&graph, &|name, shape| self.tensor(&format!("{part}.{name}"), shape), pictures)?;
+        let data: Vec<Vec<u8>> = ranges.iter().map(|(.., values)| little_endian(values)).collect();
+        let mut tensors = self.0.views()?;
+        tensors.retain(|(name, _)| !name.starts_with(&format!("{part}.{RANGES}")));
+        for ((name, shape, _), bytes) in ranges.into_iter().zip(&data) {
+            tensors.push((
+                format!("{part}.{name}"),
+                TensorView::new(Dtype::F32, shape, bytes).map_err(invalid)?,
+            ));
+        }
+        Self::from_views(self.detector(), &self.0.config, tensors)
+    }
+
     /// The network that `graph` makes with the tensors of one part.
     pub(crate) fn network(&self, engine: Engine, (part, graph): (&str, Graph)) -> Result<Box<dyn Network>> {
         engine.load(graph, &|name, shape| self.tensor(&format!("{part}.{name}"), shape))
@@ -220,6 +240,10 @@ pub(crate) fn values(name: &str, view: &TensorView<'_>, shape: &[usize]) -> Resu
 }
 
 impl Contents {
+    fn views(&self) -> Result<Vec<(String, TensorView<'_>)>> {
+        self.header.offset_keys().into_iter().map(|name| self.view(&name).map(|view| (name, view))).collect()
+    }
+
     fn view(&self, name: &str) -> Result<TensorView<'_>> {
         let info =
             self.header.info(name).ok_or_else(|| invalid(format_args!("it has no tensor `{name}`")))?;

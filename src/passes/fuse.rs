@@ -132,7 +132,7 @@ impl Fusion<'_> {
     /// Whether a candidate may go on beyond the edge of a look.
     fn is_cut(&self, look: usize, entry: &Entry<'_>) -> bool {
         let look = self.seen[look].look;
-        clearance(entry.word.bounds(), look.area, self.frame) * look.scale < EDGE
+        !look.alone && clearance(entry.word.bounds(), look.area, self.frame) * look.scale < EDGE
     }
 
     /// From 0 to 1: how well a look could see a candidate's text.
@@ -164,7 +164,9 @@ impl Fusion<'_> {
             (sum, total) = (sum + weight * score / share.max(0.6), total + weight);
         }
         // Enlarging adds no detail: what has few pixels in the image itself is more often a smudge.
-        let odds = odds(sum / total) * (entry.height / (1.5 * self.needs.heights.start())).min(1.0).powi(2);
+        // On a plain ground there are fewer of those.
+        let sure = if self.seen[entry.look].look.alone { 1.2 } else { 1.5 } * self.needs.heights.start();
+        let odds = odds(sum / total) * (entry.height / sure).min(1.0).powi(2);
         odds / (1.0 + odds)
     }
 
@@ -181,7 +183,9 @@ impl Fusion<'_> {
     /// Whether another look shows a candidate to be two rows run together, or a whole block of
     /// smaller print that looks like a word from afar.
     fn is_several_rows(&self, entry: &Entry<'_>, rivals: &[Rival]) -> bool {
-        let mut by_look = rivals.chunk_by(|a, b| self.entries[a.entry].look == self.entries[b.entry].look);
+        // The looks at a page's ink are one between them.
+        let look = |rival: &Rival| Some(self.entries[rival.entry].look).filter(|&i| !self.seen[i].look.alone);
+        let mut by_look = rivals.chunk_by(|a, b| look(a) == look(b));
         by_look.any(|rivals| {
             let filled_by = |height: f32, count: usize, share: f32| {
                 let lower = rivals.iter().filter(|rival| {

@@ -5,11 +5,14 @@ use rayon::prelude::*;
 use super::resize::{bordered, resized};
 use super::scan_all;
 use super::seams::{Tile, stitch};
+use super::sheet::{Sheet, pack};
 use crate::geometry::{Point, Rect};
-use crate::{Image, Needs, Result, Scan, Word};
+use crate::{Candidates, Image, Needs, Result, Scan, Word};
 
 /// The longest side of a window, unless a scan's margin needs more.
 const MAX_WINDOW: u32 = 1280;
+/// Low sheets stay in cache, and a network parts words better with few strangers in its view.
+const SHEET_HEIGHT: u32 = 128;
 /// The pixels that are scanned at once, which bounds the memory in use.
 const BATCH_PIXELS: u64 = 1 << 20;
 
@@ -21,6 +24,14 @@ pub(super) struct Look {
     /// In the image's pixels.
     pub(super) area: Rect,
     pub(super) scale: f32,
+    /// Whether there is plain ground all round it, so that it needs no more of its surroundings.
+    pub(super) alone: bool,
+}
+
+impl Look {
+    pub(super) fn new(area: Rect, scale: f32) -> Self {
+        Self { area, scale, alone: false }
+    }
 }
 
 /// A look and what it found, in the image's pixels.
@@ -104,22 +115,30 @@ impl Window {
         Point::new(at(0, point.x), at(1, point.y))
     }
 
-    /// Where a point of the image is in the window.
-    pub(super) fn locate(&self, point: Point) -> Point {
-        let at = |axis: usize, at: f32| {
-            (f64::from(at) / self.pixel[axis] - f64::from(self.spans[axis].start)) as f32
-        };
-        Point::new(at(0, point.x), at(1, point.y))
-    }
-
     fn area(&self) -> Rect {
         Rect::around(
             [[0.0; 2], self.spans.map(|span| span.length as f32)].map(|corner| self.to_image(corner.into())),
         )
     }
 
-    fn pixels(&self) -> u64 {
-        self.spans.iter().map(|span| u64::from(span.length + 2 * self.border)).product()
+    fn size(&self) -> [u32; 2] {
+        self.spans.map(|span| span.length + 2 * self.border)
+    }
+
+    /// What was found in the window, in the image's pixels.
+    fn place(&self, candidates: Candidates) -> Levels {
+        // Nothing that a scan can have seen reaches far outside its window.
+        let (area, border) = (self.area(), Point::from([self.border as f32; 2]));
+        let reach = area.grown(area.width().max(area.height()));
+        let place = |word: Word| {
+            let word = word.map_bands(|band| Some(band.map(|point| self.to_image(point - border))))?;
+            (word.score >= 0.0
+                && word.band.points().all(|point| reach.contains(point))
+                && word.band.area() > 0.0)
+                .then_some(word)
+        };
+        let lines = candidates.lines.into_iter().map(Word::from).collect();
+        [candidates.words, lines].map(|level| level.into_iter().filter_map(place).collect())
     }
 
     pub(super) fn cut<'a>(&self, image: &'a Image<'_>) -> Result<Image<'a>> {
@@ -145,51 +164,61 @@ fn is_plain(image: &Image<'_>) -> bool {
         && (1..image.height as usize).all(|y| image.row(y) == first)
 }
 
-fn scan_batch(scan: &impl Scan, image: &Image<'_>, windows: &[Window]) -> Result<Vec<Tile>> {
-    let cuts = windows.par_iter().map(|window| window.cut(image)).collect::<Result<Vec<_>>>()?;
-    let (places, cuts): (Vec<_>, Vec<_>) =
-        cuts.into_iter().enumerate().filter(|(_, cut)| !is_plain(cut)).unzip();
-    let results = scan_all(scan, &cuts)?;
-    let mut tiles: Vec<_> =
-        windows.iter().map(|window| Tile { area: window.area(), found: Levels::default() }).collect();
-    for (i, candidates) in places.into_iter().zip(results) {
-        // Nothing that a scan can have seen reaches far outside its window.
-        let reach = tiles[i].area.grown(tiles[i].area.width().max(tiles[i].area.height()));
-        let border = Point::from([windows[i].border as f32; 2]);
-        let place = |word: Word| {
-            let word = word.map_bands(|band| Some(band.map(|point| windows[i].to_image(point - border))))?;
-            (word.score >= 0.0
-                && word.band.points().all(|point| reach.contains(point))
-                && word.band.area() > 0.0)
-                .then_some(word)
-        };
-        let lines = candidates.lines.into_iter().map(Word::from).collect();
-        tiles[i].found = [candidates.words, lines].map(|level| level.into_iter().filter_map(place).collect());
+/// The picture that a sheet of `windows` makes.
+fn picture<'a>(image: &'a Image<'_>, sheet: &Sheet, windows: &[Window]) -> Result<Image<'a>> {
+    let mut cuts: Vec<_> =
+        sheet.places.par_iter().map(|&(i, _)| windows[i].cut(image)).collect::<Result<_>>()?;
+    Ok(if sheet.is_one_picture(&cuts) { cuts.remove(0) } else { sheet.draw(&cuts) })
+}
+
+/// Scans `sheets`, a few at a time, and gives what each of `windows` has.
+fn scan_sheets(
+    scan: &impl Scan,
+    image: &Image<'_>,
+    mut sheets: &[Sheet],
+    windows: &[Window],
+) -> Result<Vec<Levels>> {
+    let (mut found, sizes) =
+        (vec![Levels::default(); windows.len()], Vec::from_iter(windows.iter().map(Window::size)));
+    while !sheets.is_empty() {
+        let totals = sheets.iter().scan(0, |total, sheet| {
+            *total += u64::from(sheet.size[0]) * u64::from(sheet.size[1]);
+            Some(*total)
+        });
+        let batch;
+        (batch, sheets) = sheets.split_at(totals.take_while(|&total| total <= BATCH_PIXELS).count().max(1));
+        let pictures =
+            batch.par_iter().map(|sheet| picture(image, sheet, windows)).collect::<Result<Vec<_>>>()?;
+
+        let (batch, pictures): (Vec<_>, Vec<_>) =
+            batch.iter().zip(pictures).filter(|(_, picture)| !is_plain(picture)).unzip();
+        for (sheet, candidates) in batch.into_iter().zip(scan_all(scan, &pictures)?) {
+            for (&(i, _), candidates) in sheet.places.iter().zip(sheet.share_out(candidates, &sizes)) {
+                found[i] = windows[i].place(candidates);
+            }
+        }
     }
-    Ok(tiles)
+    Ok(found)
 }
 
 /// Scans each of `looks`.
 pub(super) fn take(scan: &impl Scan, image: &Image<'_>, looks: &[Look]) -> Result<Vec<Seen>> {
     let needs = scan.needs();
-    let (mut windows, mut wholes) = (Vec::new(), Vec::new());
+    let (mut windows, mut wholes, mut own, mut shared) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for &look in looks {
-        let whole = Window::new(image, look, needs.alignment).bordered(image, &needs);
+        let whole =
+            Window::new(image, look, if look.alone { 1 } else { needs.alignment }).bordered(image, &needs);
         let tiles = whole.tiles(&needs);
         wholes.push((Look { area: whole.area(), ..look }, tiles.len()));
+        // A tile has text up to its edges, where a neighbour would seem to go on with it.
+        let list = if look.alone && tiles.len() == 1 { &mut shared } else { &mut own };
+        list.extend((windows.len()..).zip(tiles.iter().map(Window::size)));
         windows.extend(tiles);
     }
-    let (mut tiles, mut rest) = (Vec::new(), &windows[..]);
-    while !rest.is_empty() {
-        let totals = rest.iter().scan(0, |total, window| {
-            *total += window.pixels();
-            Some(*total)
-        });
-        let (batch, later) = rest.split_at(totals.take_while(|&total| total <= BATCH_PIXELS).count().max(1));
-        tiles.extend(scan_batch(scan, image, batch)?);
-        rest = later;
-    }
-    let mut tiles = tiles.into_iter();
+    let mut sheets = pack(shared, SHEET_HEIGHT, needs.alignment);
+    sheets.extend(own.into_iter().map(|(i, size)| Sheet { size, places: vec![(i, [0; 2])] }));
+    let found = scan_sheets(scan, image, &sheets, &windows)?;
+    let mut tiles = windows.iter().zip(found).map(|(window, found)| Tile { area: window.area(), found });
     let seen = |(look, count): (Look, usize)| Seen {
         look,
         found: stitch(tiles.by_ref().take(count).collect(), look),

@@ -2,6 +2,7 @@
 
 mod fuse;
 mod grid;
+mod ink;
 mod look;
 mod marks;
 mod options;
@@ -9,11 +10,14 @@ mod plan;
 mod resize;
 mod seams;
 mod select;
+mod sheet;
 mod spaces;
+mod straighten;
 mod upright;
 
 pub use options::Options;
 pub(crate) use resize::resized;
+pub(crate) use straighten::straightened;
 
 use self::look::{Look, Seen, Window};
 use crate::geometry::Rect;
@@ -66,7 +70,7 @@ impl<S: Scan> Passes<S> {
     pub(crate) fn overview<'a>(&self, image: &'a Image<'_>) -> Result<(Image<'a>, [f32; 2])> {
         let (area, long) = (frame(image), image.width.max(image.height) as f32);
         let scale = self.options.fixed_scale(long).unwrap_or((OVERVIEW / long).min(1.0));
-        let window = Window::new(image, Look { area, scale }, 1);
+        let window = Window::new(image, Look::new(area, scale), 1);
         Ok((window.cut(image)?, window.pixel()))
     }
 
@@ -74,12 +78,16 @@ impl<S: Scan> Passes<S> {
         let (frame, needs) = (frame(image), self.scan.needs());
         let fixed = self.options.fixed_scale(frame.width().max(frame.height()));
         let scales = fixed.map_or_else(|| plan::survey_scales(frame, &needs), |scale| vec![scale]);
-        let looks = |&scale: &f32| plan::survey(&self.options.search, frame, scale, &needs);
-        let mut seen = look::take(&self.scan, image, &scales.iter().flat_map(looks).collect::<Vec<_>>())?;
-        if fixed.is_none() {
-            let finest: Vec<_> = seen.iter().filter(|seen| seen.look.scale == scales[0]).collect();
-            seen.extend(look::take(&self.scan, image, &plan::closer_looks(image, &finest, &needs))?);
-        }
+        let survey = |&scale: &f32| plan::survey(&self.options.search, frame, scale, &needs);
+        let Some((first, further)) = scales.split_first().filter(|_| fixed.is_none()) else {
+            return look::take(&self.scan, image, &scales.iter().flat_map(survey).collect::<Vec<_>>());
+        };
+        let inked = self.options.search.is_empty().then(|| plan::inked(image, *first, &needs)).flatten();
+        let mut looks = inked.unwrap_or_else(|| survey(first));
+        looks.extend(further.iter().flat_map(survey));
+        let mut seen = look::take(&self.scan, image, &looks)?;
+        let firsts: Vec<_> = seen.iter().filter(|seen| seen.look.scale == *first).collect();
+        seen.extend(look::take(&self.scan, image, &plan::closer_looks(image, &firsts, &needs))?);
         Ok(seen)
     }
 

@@ -2,6 +2,7 @@
 
 use super::frame;
 use super::grid::cover;
+use super::ink::{Patch, patches};
 use super::look::{Look, Seen};
 use super::marks::lone_marks;
 use crate::geometry::{Rect, RectIndex};
@@ -24,6 +25,9 @@ const MAX_SCALE: f32 = 3.0;
 const SMALL: f32 = 1.6;
 const COMFORTABLE: f32 = 2.8;
 const MEDIUM: f32 = 4.0;
+/// The same aim and zooms for ink on a plain ground, which is easier to see.
+const CLEAR: f32 = 1.8;
+const INK_ZOOMS: [f32; 2] = [1.3, 2.0];
 /// Scores between these are doubtful.
 const DOUBTFUL: [f32; 2] = [0.1, 0.85];
 /// The side, in a window's pixels, of the cells on which areas are gathered.
@@ -45,7 +49,23 @@ pub(super) fn survey_scales(frame: Rect, needs: &Needs) -> Vec<f32> {
 pub(super) fn survey(search: &[Rect], frame: Rect, scale: f32, needs: &Needs) -> Vec<Look> {
     let grown = search.iter().map(|rect| rect.grown(2.0 * needs.margin as f32 / scale));
     let areas = if search.is_empty() { vec![frame] } else { cover(grown, frame, CELL / scale.min(1.0)) };
-    areas.into_iter().map(|area| Look { area, scale }).collect()
+    areas.into_iter().map(|area| Look::new(area, scale)).collect()
+}
+
+/// In place of a first look at `scale`, if the image is like a page: looks at the ink alone, and
+/// from close at once where it is small.
+pub(super) fn inked(image: &Image<'_>, scale: f32, needs: &Needs) -> Option<Vec<Look>> {
+    let lowest = needs.heights.start() / scale;
+    let look = |Patch { area, height }| {
+        let zoom = if height < SMALL * lowest {
+            (CLEAR * lowest / height).clamp(INK_ZOOMS[0], INK_ZOOMS[1])
+        } else {
+            1.0
+        };
+        Look { area, scale: MAX_SCALE.min(scale * zoom), alone: true }
+    };
+    let roomy = image.width.min(image.height) as f32 * scale >= 8.0 * needs.margin as f32;
+    Some(roomy.then(|| patches(image, lowest))??.into_iter().map(look).collect())
 }
 
 /// Looks at the small and the doubtful text that the first looks saw, and at marks that they missed.
@@ -73,7 +93,7 @@ pub(super) fn closer_looks(image: &Image<'_>, first: &[&Seen], needs: &Needs) ->
         let mut heights: Vec<_> = index.touching(area).into_iter().map(|i| wanted[i].1).collect();
         heights.sort_by(f32::total_cmp);
         let zoom = (COMFORTABLE * lowest / heights.get(heights.len() / 4)?).clamp(ZOOMS[0], ZOOMS[1]);
-        Some(Look { area, scale: MAX_SCALE.min(scale * zoom) })
+        Some(Look::new(area, MAX_SCALE.min(scale * zoom)))
     };
     let grown = wanted.iter().map(|(bounds, _)| bounds.grown(needs.margin as f32 * 0.75 / scale));
     cover(grown, frame(image), CELL / scale).into_iter().filter_map(look).collect()

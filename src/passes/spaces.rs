@@ -30,9 +30,12 @@ pub(super) fn mend_words(image: &Image<'_>, lines: &mut [Line], seen: &[Seen], l
         };
         index.touching(a.bounds()).into_iter().any(|i| holds(wholes[i]))
     };
+    // Ink on a plain ground gets only one look, and speaks for itself.
+    let plain = RectIndex::new(seen.iter().filter(|seen| seen.look.alone).map(|seen| seen.look.area));
     lines.par_iter_mut().with_min_len(8).for_each(|line| {
         let one_word = |a: &Word, b: &Word| {
-            seen_whole(&a.band, &b.band) && is_false_cut(image, &a.band, &b.band, lowest)
+            (!plain.touching(a.bounds()).is_empty() || seen_whole(&a.band, &b.band))
+                && is_false_cut(image, &a.band, &b.band, lowest)
         };
         line.words = line.words.chunk_by(one_word).map(joined).collect();
     });

@@ -3,12 +3,10 @@
 //! A network that has mostly seen upright text takes many an upside-down word for an upright one.
 //! Between the two quarter turns it has no such habit, so there it judges by the letters.
 
-use image::{RgbImage, imageops};
 use rayon::prelude::*;
 
-use super::look::{Look, Window};
-use super::{frame, scan_all};
-use crate::geometry::{Point, Rect};
+use super::{scan_all, straightened};
+use crate::geometry::{Band, Point, Rect};
 use crate::{Candidates, Image, Line, Needs, Result, Scan};
 
 /// Lines that are shown to the scan at once.
@@ -34,10 +32,13 @@ pub(super) fn turn_upright(scan: &impl Scan, image: &Image<'_>, lines: &mut [Lin
     // Of a method that tells no direction, there is nothing to ask.
     let in_question =
         |&i: &usize| doubts[i] < 1.0 && (doubts[i] > DOUBTFUL || lines[i].band.direction().x < 0.85);
-    let questioned: Vec<_> = (0..lines.len()).filter(in_question).collect();
-
     // For each line: positive if it has the right way up, and negative if not.
     let mut evidence: Vec<_> = doubts.iter().map(|doubt| 1.0 - doubt).collect();
+    let sure: Vec<_> = (0..lines.len()).map(|i| if in_question(&i) { 0.0 } else { evidence[i] }).collect();
+    // No answer could outweigh a page of lines that surely run the same way.
+    let backing = backing(lines, &sure);
+    let open = |&i: &usize| FIRST_SIGHT * evidence[i] + backing[i] < 1.0;
+    let questioned: Vec<_> = (0..lines.len()).filter(in_question).filter(open).collect();
     for batch in questioned.chunks(BATCH) {
         let views =
             batch.par_iter().map(|&i| both_ways(image, &lines[i], &needs)).collect::<Result<Vec<_>>>()?;
@@ -48,23 +49,27 @@ pub(super) fn turn_upright(scan: &impl Scan, image: &Image<'_>, lines: &mut [Lin
         }
     }
 
-    // Parallel lines are nearly always the same way up, and so is most text in an upright picture.
+    let backing = self::backing(lines, &evidence);
+    questioned.into_iter().filter(|&i| evidence[i] + backing[i] < 0.0).for_each(|i| lines[i].turn_round());
+    Ok(())
+}
+
+/// For each line, the evidence from outside it that it has the right way up. Parallel lines are
+/// nearly always the same way up, and so is most text in an upright picture.
+fn backing(lines: &[Line], evidence: &[f32]) -> Vec<f32> {
     let sector = |line: &Line| (line.angle().rem_euclid(180.0) / 180.0 * SECTORS as f32) as usize;
     let mut sectors = [(Point::default(), 0.0); SECTORS];
-    for (line, &evidence) in lines.iter().zip(&evidence) {
+    for (line, &evidence) in lines.iter().zip(evidence) {
         for near in [SECTORS - 1, 0, 1] {
             let (sum, count) = &mut sectors[(sector(line) + near) % SECTORS];
             (*sum, *count) = (*sum + line.band.direction() * evidence, *count + 1.0);
         }
     }
-    for i in questioned {
-        let ((sum, count), direction) = (sectors[sector(&lines[i]) % SECTORS], lines[i].band.direction());
-        let others = (sum.dot(direction) - evidence[i]) / count;
-        if evidence[i] + PARALLELS * others + USUAL.dot(direction) < 0.0 {
-            lines[i].turn_round();
-        }
-    }
-    Ok(())
+    let of_line = |(line, own): (&Line, &f32)| {
+        let ((sum, count), direction) = (sectors[sector(line) % SECTORS], line.band.direction());
+        PARALLELS * (sum.dot(direction) - own) / count + USUAL.dot(direction)
+    };
+    lines.iter().zip(evidence).map(of_line).collect()
 }
 
 fn doubt(line: &Line) -> f32 {
@@ -79,20 +84,17 @@ fn both_ways(image: &Image<'_>, line: &Line, needs: &Needs) -> Result<[Image<'st
     let size = Point::new(spine.length().min(LENGTH * height) + height, 2.0 * height);
     let (centre, along) = spine.at(spine.length() / 2.0);
     let place = |offset: Point| centre + along * offset.x + along.turned() * offset.y;
-
-    let corners = Rect::around([size * 0.5, size * -0.5]).corners().map(place);
-    let window =
-        Window::new(image, Look { area: Rect::around(corners).intersection(frame(image)), scale }, 1);
-    let source = window.cut(image)?.to_rgb8();
-    let last = Rect::new(0.0, 0.0, (source.width() - 1) as f32, (source.height() - 1) as f32);
-    let [width, height] = [size.x, size.y].map(|side| ((side * scale).round() as u32).max(1));
-    let level = RgbImage::from_fn(width, height, |x, y| {
-        let offset = Point::new(x as f32 + 0.5, y as f32 + 0.5) * scale.recip() - size * 0.5;
-        let at = last.nearest(window.locate(place(offset)) - Point::new(0.5, 0.5));
-        imageops::interpolate_bilinear(&source, at.x, at.y).unwrap_or([128; 3].into())
-    });
-    let views = [imageops::rotate90(&level), imageops::rotate270(&level)];
-    Ok(views.map(|view| Image::packed(view.into_raw(), height, width, 3)))
+    let [a, b, c, d] = Rect::around([size * 0.5, size * -0.5]).corners().map(place);
+    let [width, height] = [size.y, size.x].map(|side| ((side * scale).round() as u32).max(1));
+    let down = straightened(image, &Band::from_quad([d, a, b, c]), [width, height])?;
+    let mut up = down.data.to_vec();
+    if down.channels == 1 {
+        up.reverse()
+    } else {
+        up.as_chunks_mut::<3>().0.reverse()
+    }
+    let up = Image::packed(up, width, height, down.channels);
+    Ok([down, up])
 }
 
 /// From -1 to 1: how surely the text along the middle of a view reads downwards.

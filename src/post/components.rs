@@ -1,6 +1,6 @@
 //! Masks, their connected components, and progressive scale expansion.
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView2, s};
 
 /// The cells of `map` that are above `level`.
 pub fn threshold<T: PartialOrd + Copy>(map: ArrayView2<'_, T>, level: T) -> Array2<bool> {
@@ -31,53 +31,45 @@ impl Component {
 #[derive(Clone, Debug)]
 pub struct Components {
     components: Vec<Component>,
-    taken: Array2<bool>,
+    /// Rows and columns.
+    size: [usize; 2],
 }
 
-/// Calls `visit` with each of the cells beside `cell`, which may be outside the map.
-#[inline]
-pub(super) fn for_neighbours([y, x]: [usize; 2], visit: impl FnMut([usize; 2])) {
-    [[y.wrapping_sub(1), x], [y + 1, x], [y, x.wrapping_sub(1)], [y, x + 1]].into_iter().for_each(visit);
+/// The cells of a mask that no component has yet, inside a border of cells that none can have.
+struct Free {
+    cells: Vec<bool>,
+    pitch: usize,
 }
 
-/// Takes the free cells of `mask` beside `cell`, and hands each to `keep`.
-#[inline]
-fn claim(
-    cell: [u32; 2],
-    mask: &ArrayView2<'_, bool>,
-    taken: &mut Array2<bool>,
-    mut keep: impl FnMut([u32; 2]),
-) {
-    for_neighbours(cell.map(|at| at as usize), |next| {
-        if let Some(taken @ false) = taken.get_mut(next)
-            && mask.get(next) == Some(&true)
-        {
-            *taken = true;
-            keep(next.map(|at| at as u32));
-        }
-    });
-}
+impl Free {
+    fn new(mask: ArrayView2<'_, bool>, [rows, columns]: [usize; 2]) -> Self {
+        let mut cells = Array2::from_elem((rows + 2, columns + 2), false);
+        let [height, width] = [rows.min(mask.nrows()), columns.min(mask.ncols())];
+        let lines = cells.rows_mut().into_iter().skip(1).zip(mask.rows()).take(height);
+        lines.for_each(|(mut line, row)| line.slice_mut(s![1..=width]).assign(&row.slice(s![..width])));
+        Self { cells: cells.into_raw_vec_and_offset().0, pitch: columns + 2 }
+    }
 
-/// Clears the cells of `free`, which is rows of `columns`, that are connected to the one at `start`,
-/// and lists them in `cells`.
-fn flood(free: &mut [bool], columns: usize, start: usize, cells: &mut Vec<[u32; 2]>) {
-    cells.clear();
-    cells.push([start / columns, start % columns].map(|at| at as u32));
-    free[start] = false;
-    let mut next = 0;
-    while let Some(&[y, x]) = cells.get(next) {
-        let at = y as usize * columns + x as usize;
-        let mut reach = |inside: bool, place: usize, cell: [u32; 2]| {
-            if inside && let Some(free @ true) = free.get_mut(place) {
-                *free = false;
-                cells.push(cell);
+    fn place(&self, [y, x]: [u32; 2]) -> usize {
+        (y as usize + 1) * self.pitch + x as usize + 1
+    }
+
+    /// Moves the free neighbours of `cells[i]` to the end of `cells`. Which are free can't be
+    /// foreseen, so they are gathered without a branch for each.
+    #[inline(always)]
+    fn claim(&mut self, cells: &mut Vec<[u32; 2]>, i: usize) {
+        let ([y, x], pitch, at) = (cells[i], self.pitch, self.place(cells[i]));
+        let (near, places) = (&mut self.cells[at - pitch..=at + pitch], [0, 2 * pitch, pitch - 1, pitch + 1]);
+        if places.iter().fold(false, |any, &place| any | near[place]) {
+            let neighbours = [[y.wrapping_sub(1), x], [y + 1, x], [y, x.wrapping_sub(1)], [y, x + 1]];
+            let mut count = cells.len();
+            cells.extend(neighbours);
+            for (place, neighbour) in places.into_iter().zip(neighbours) {
+                cells[count] = neighbour;
+                count += usize::from(std::mem::take(&mut near[place]));
             }
-        };
-        reach(y > 0, at.wrapping_sub(columns), [y.wrapping_sub(1), x]);
-        reach(true, at + columns, [y + 1, x]);
-        reach(x > 0, at.wrapping_sub(1), [y, x.wrapping_sub(1)]);
-        reach(x as usize + 1 < columns, at + 1, [y, x + 1]);
-        next += 1;
+            cells.truncate(count);
+        }
     }
 }
 
@@ -86,33 +78,40 @@ impl Components {
     pub fn of(mask: ArrayView2<'_, bool>, min_cells: usize) -> Self {
         /// Text is sparse, so the search skips this many empty cells at a time.
         const LEAP: usize = 32;
-        let (mut free, columns) = (mask.as_standard_layout().into_owned(), mask.ncols());
-        let (mut components, mut cells) = (Vec::new(), Vec::new());
-        let flat = free.as_slice_mut().unwrap_or_default();
-        for leap in (0..flat.len()).step_by(LEAP) {
-            let run = leap..flat.len().min(leap + LEAP);
-            if !flat[run.clone()].iter().fold(false, |any, &on| any | on) {
+        let size = [mask.nrows(), mask.ncols()];
+        let (mut free, mut components, mut cells) = (Free::new(mask, size), Vec::new(), Vec::new());
+        for leap in (0..free.cells.len()).step_by(LEAP) {
+            let run = leap..free.cells.len().min(leap + LEAP);
+            if !free.cells[run.clone()].iter().fold(false, |any, &on| any | on) {
                 continue;
             }
             for start in run {
-                if flat[start] {
-                    flood(flat, columns, start, &mut cells);
-                    if cells.len() >= min_cells {
-                        components.push(Component { kernel: cells.len(), cells: cells.clone() });
-                    }
+                if !std::mem::take(&mut free.cells[start]) {
+                    continue;
+                }
+                cells.clear();
+                cells.push([start / free.pitch, start % free.pitch].map(|at| at as u32 - 1));
+                let mut tried = 0;
+                while tried < cells.len() {
+                    free.claim(&mut cells, tried);
+                    tried += 1;
+                }
+                if cells.len() >= min_cells {
+                    components.push(Component { kernel: cells.len(), cells: cells.clone() });
                 }
             }
         }
-        // It is all false by now. Specks stay free for other components to grow into.
-        let mut taken = free;
-        let all = components.iter().flat_map(|component: &Component| component.cells());
-        all.for_each(|cell| taken[cell] = true);
-        Self { components, taken }
+        Self { components, size }
     }
 
     /// One step of progressive scale expansion: all the components flood `mask` breadth first, and
     /// the first to reach a cell keeps it. So words whose outer masks touch stay apart.
     pub fn expand(&mut self, mask: ArrayView2<'_, bool>) {
+        let mut free = Free::new(mask, self.size);
+        for &cell in self.components.iter().flat_map(|component| &component.cells) {
+            let at = free.place(cell);
+            free.cells[at] = false;
+        }
         // Each growing component, with the number of its cells whose neighbours have been tried.
         let mut growing: Vec<_> =
             self.components.iter_mut().map(|component| (&mut component.cells, 0)).collect();
@@ -120,7 +119,7 @@ impl Components {
             growing.retain_mut(|(cells, tried)| {
                 let front = *tried..cells.len();
                 *tried = cells.len();
-                front.for_each(|i| claim(cells[i], &mask, &mut self.taken, |cell| cells.push(cell)));
+                front.for_each(|i| free.claim(cells, i));
                 cells.len() > *tried
             });
         }
@@ -139,12 +138,12 @@ impl Components {
 
 #[cfg(test)]
 mod tests {
-    use ndarray::{array, s};
+    use ndarray::array;
 
     use super::*;
 
     fn labels(components: &Components) -> Array2<usize> {
-        let mut labels = Array2::zeros(components.taken.raw_dim());
+        let mut labels = Array2::zeros(components.size);
         for (i, component) in components.iter().enumerate() {
             component.cells().for_each(|cell| labels[cell] = i + 1);
         }

@@ -8,7 +8,6 @@ use std::collections::VecDeque;
 use ndarray::Array2;
 
 use super::Component;
-use super::components::for_neighbours;
 use super::outline::{centre, row_ends};
 use crate::geometry::{Band, Point, Rect, RotatedRect, Spine, polygon};
 
@@ -18,6 +17,8 @@ const STRAIGHT_FILL: f32 = 0.7;
 const WORTH_BENDING: f32 = 0.85;
 /// How much further a band may reach on one side of its kernel than on the other.
 const LOPSIDED: f32 = 1.2;
+/// A middle line that strays from its chord by less than this share of the rectangle's height is straight.
+const LEAST_BOW: f32 = 0.08;
 const MAX_SEGMENTS: usize = 40;
 
 /// The band along `component`, or `None` if `rect`, the smallest around it, fits about as well.
@@ -29,6 +30,10 @@ pub(super) fn curved_band(component: &Component, rect: RotatedRect) -> Option<Ba
         return None;
     }
     let spine = kernel_spine(component)?;
+    // A ragged kernel need not be a bent one.
+    if spine.bow() < LEAST_BOW * rect.height() {
+        return None;
+    }
     let cells: Vec<_> = component.cells().map(|cell| spine.locate(centre(cell))).collect();
     let band = spine.band(typical_extent(&cells, spine.length()));
     let outline = band.polygon();
@@ -81,12 +86,13 @@ fn walk(inside: &Array2<bool>, start: [usize; 2]) -> (Array2<u32>, [usize; 2]) {
     let (mut queue, mut last) = (VecDeque::from([start]), start);
     while let Some(cell) = queue.pop_front() {
         last = cell;
-        for_neighbours(cell, |next| {
+        let [y, x] = cell;
+        for next in [[y.wrapping_sub(1), x], [y + 1, x], [y, x.wrapping_sub(1)], [y, x + 1]] {
             if inside.get(next) == Some(&true) && steps[next] == u32::MAX {
                 steps[next] = steps[cell] + 1;
                 queue.push_back(next);
             }
-        });
+        }
     }
     (steps, last)
 }

@@ -172,14 +172,21 @@ impl Run {
     /// Scores the present weights, and keeps them if they are the best.
     fn check(&mut self) -> Result<Check> {
         let (detector, device, step) = (self.settings.detector, self.settings.device, self.history.step);
-        let weights =
-            if step == 0 { Weights::open(self.folder.file(WEIGHTS))? } else { self.learner.weights()? };
-        let detector =
-            match detector.build(&Options::default().with_device(device).with_weights(weights.clone())) {
-                // They have outgrown f16.
-                Err(Error::InvalidWeights(_)) => return Err(Error::Diverged { step: step.into() }),
-                built => built?,
+        let build = || {
+            let weights = match step {
+                0 => Weights::open(self.folder.file(WEIGHTS))?,
+                _ => detector.calibrate(&self.learner.weights()?, &self.data.calibration_crops()?)?,
             };
+            Ok((
+                detector.build(&Options::default().with_device(device).with_weights(weights.clone()))?,
+                weights,
+            ))
+        };
+        let (detector, weights) = match build() {
+            // They have outgrown f16.
+            Err(Error::InvalidWeights(_)) => return Err(Error::Diverged { step: step.into() }),
+            built => built?,
+        };
         let mut check = self.data.check(&*detector, step)?;
         check.kept = self.history.is_beaten_by(&check);
         if check.kept && step > 0 {

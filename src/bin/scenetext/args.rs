@@ -204,7 +204,7 @@ pub struct DetectorArguments {
     #[command(flatten, next_help_heading = "Processor")]
     threads: Threads,
 
-    /// The number format. `auto` is bf16 where the processor has it.
+    /// The number format. `auto` is int8 where the weights and the processor allow it, and else bf16 or f32.
     #[arg(long, default_value_t, value_parser = one_of!(Precision), help_heading = "Processor")]
     precision: Precision,
 

@@ -83,7 +83,9 @@ impl Trainee {
                 // One that the native executor has no kernels for runs on burn, without gradients.
                 let outputs = encoder.outputs.clone();
                 Some((
-                    engine.load(encoder, &|name, shape| tensors(&format!("{part}.{name}"), shape)).ok()?,
+                    Engine { precision: Precision::Bf16, ..engine }
+                        .load(encoder, &|name, shape| tensors(&format!("{part}.{name}"), shape))
+                        .ok()?,
                     outputs,
                 ))
             });
@@ -92,7 +94,7 @@ impl Trainee {
         Ok(Self {
             parts,
             device,
-            kernels: native.then(|| cpu::kernels(Precision::F32, engine.cap)),
+            kernels: cpu::kernels(Precision::F32, engine.cap).find(|_| native),
             parameters,
         })
     }

@@ -1,6 +1,7 @@
 //! Steps that only move or mix whole cells.
 
-use super::tensor::{Finish, Layout, Source, fill_rows};
+use super::finish::Finish;
+use super::tensor::{Layout, Source, fill_rows};
 use super::unit::Unit;
 
 /// Enlarges by 2 to the power of `shift`. With `unfold`, each of a cell's four places has its own
@@ -49,7 +50,7 @@ pub(super) fn mix<U: Unit>(
                                     unit.load(&source.values[source.layout.at(y, column) + channel..]);
                                 sum = unit.add(sum, unit.mul(value, unit.splat(U::widen(weight))));
                             }
-                            finish.store(unit, [sum], finish.addend_at(y, x) + channel, out);
+                            finish.of(unit, channel).store([sum], finish.addend_at(y, x), out);
                         }
                     }
                 }

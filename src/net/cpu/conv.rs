@@ -9,82 +9,15 @@ use std::ops::Range;
 
 use bytemuck::cast_slice;
 
+use super::filters::{Filters, blocks};
+use super::finish::Finish;
 use super::plan::GROUP;
 use super::sigma::{AXES, sigma};
-use super::tensor::{Aligned, Finish, Layout, Source, fill_rows};
+use super::tensor::{Layout, Source, fill_rows};
 use super::unit::Unit;
-use crate::net::Conv;
-use crate::net::params::ConvParams;
 
 /// Tiles that are done with one block of weights before the next, so that both stay in cache.
 const STRIP: usize = 8;
-
-/// A convolution's weights, in the order in which the kernel reads them:
-/// block of outputs, source, tap, word of inputs, output in the block, input in the word.
-pub(super) struct Filters {
-    weights: Aligned,
-    bias: Vec<f32>,
-    size: usize,
-    stride: usize,
-    grouped: bool,
-    /// The words of input that each output sums.
-    depth: usize,
-}
-
-/// The first output and the number of vectors of each block: whole tiles, then single vectors.
-pub(super) fn blocks<U: Unit>(outputs: usize, vectors: usize) -> impl Iterator<Item = (usize, usize)> {
-    let whole = outputs - outputs % (vectors * U::LANES);
-    let tiles = (0..whole).step_by(vectors * U::LANES).map(move |first| (first, vectors));
-    tiles.chain((whole..outputs).step_by(U::LANES).map(|first| (first, 1)))
-}
-
-impl Filters {
-    /// `sources` are the channel counts of the joined inputs, and `outputs` includes padding.
-    pub(super) fn pack<U: Unit>(
-        conv: &Conv,
-        params: ConvParams,
-        sources: &[usize],
-        outputs: usize,
-        vectors: usize,
-    ) -> Self {
-        let ConvParams { shape, weight, mut bias } = params;
-        let (taps, grouped) = (conv.size * conv.size, conv.groups > 1);
-        // Where in a filter each of the kernel's inputs is. The last word of a source may be short.
-        let mut order = Vec::new();
-        let mut first = 0;
-        for &channels in if grouped { &[GROUP] } else { sources } {
-            for tap in 0..taps {
-                let inputs = 0..channels.next_multiple_of(U::PER_WORD);
-                order.extend(inputs.map(|input| (input < channels).then_some((first + input) * taps + tap)));
-            }
-            first += channels;
-        }
-        let mut weights = Aligned::default();
-        let packed = weights.reserve::<U::Value>(outputs * order.len());
-        for (first, vectors) in blocks::<U>(outputs, vectors) {
-            let width = vectors * U::LANES;
-            let block = &mut packed[first * order.len()..][..width * order.len()];
-            for (output, filter) in weight.chunks_exact(shape[1] * taps).skip(first).take(width).enumerate() {
-                for (row, word) in
-                    block.chunks_exact_mut(width * U::PER_WORD).zip(order.chunks_exact(U::PER_WORD))
-                {
-                    for (value, at) in row[output * U::PER_WORD..].iter_mut().zip(word) {
-                        *value = U::narrow(at.map_or(0.0, |at| filter[at]));
-                    }
-                }
-            }
-        }
-        bias.resize(outputs, 0.0);
-        Self {
-            weights,
-            bias,
-            size: conv.size,
-            stride: conv.stride,
-            grouped,
-            depth: order.len() / U::PER_WORD,
-        }
-    }
-}
 
 /// The loop in which nearly all the time goes. For each offset there is a row of `weights`, which is
 /// multiplied by each window's word at that offset. Each vector reads `apart` words further on.
@@ -175,21 +108,37 @@ impl<U: Unit> Job<'_, U> {
         let Filters { size, stride, grouped, .. } = *self.filters;
         let (width, inset) = (self.layout.width, 1 - size / 2);
         let mut tiles = [Tile { input: [0; PIXELS], addend: [0; PIXELS], output: [0; PIXELS] }; STRIP];
-        let (mut y, mut x) = (rows.start, 0);
+        let (channels, addend) = (self.layout.channels, self.finish.addend.as_ref());
+        let (shift, addend_step) = addend.map_or((0, 0), |(source, shift)| (*shift, source.layout.channels));
+        let row_starts = |y: usize| {
+            let output = ((y - rows.start) * self.layout.pitch() + 1) * channels;
+            [(y * stride + inset) * self.pitch + inset, self.finish.addend_at(y, 0), output]
+        };
+        let (mut y, mut x, mut starts) = (rows.start, 0, row_starts(rows.start));
         let mut left = (rows.len() * width).div_ceil(PIXELS);
         while left > 0 {
             let tiles = &mut tiles[..left.min(STRIP)];
             left -= tiles.len();
             for tile in tiles.iter_mut() {
+                if x + PIXELS < width {
+                    let [input, addend, output] = starts;
+                    for p in 0..PIXELS {
+                        tile.input[p] = input + (x + p) * stride;
+                        tile.addend[p] = addend + ((x + p) >> shift) * addend_step;
+                        tile.output[p] = output + (x + p) * channels;
+                    }
+                    x += PIXELS;
+                    continue;
+                }
                 for p in 0..PIXELS {
-                    tile.input[p] = (y * stride + inset) * self.pitch + x * stride + inset;
-                    tile.addend[p] = self.finish.addend_at(y, x);
-                    tile.output[p] = ((y - rows.start) * self.layout.pitch() + x + 1) * self.layout.channels;
+                    tile.input[p] = starts[0] + x * stride;
+                    tile.addend[p] = starts[1] + (x >> shift) * addend_step;
+                    tile.output[p] = starts[2] + x * channels;
                     // The last tile is filled up by doing the last pixel again.
                     if x + 1 < width {
                         x += 1;
                     } else if y + 1 < rows.end {
-                        (y, x) = (y + 1, 0);
+                        (y, x, starts) = (y + 1, 0, row_starts(y + 1));
                     }
                 }
             }
@@ -225,9 +174,10 @@ impl<U: Unit> Job<'_, U> {
             || {
                 // In here it is a constant. Captured, it would be a variable of the hot loop.
                 let apart = if APART { GROUP / U::PER_WORD } else { 0 };
+                let finisher = finish.of::<U, VECTORS>(unit, if VECTORS == AXES { 0 } else { first });
                 for tile in tiles {
                     let mut bias = [unit.splat(0.0); VECTORS];
-                    for (v, bias) in bias.iter_mut().enumerate() {
+                    for (v, bias) in bias.iter_mut().enumerate().filter(|_| !U::CODED) {
                         *bias = unit.words(&filters.bias[first + v * U::LANES..]);
                     }
                     let mut sums = [bias; PIXELS];
@@ -256,8 +206,11 @@ impl<U: Unit> Job<'_, U> {
                         }
                         continue;
                     }
-                    for (p, &sums) in sums.iter().enumerate() {
-                        finish.store(unit, sums, tile.addend[p] + first, &mut out[tile.output[p] + first..]);
+                    for (p, &(mut sums)) in sums.iter().enumerate() {
+                        for sum in &mut sums {
+                            *sum = unit.total(*sum);
+                        }
+                        finisher.store(sums, tile.addend[p], &mut out[tile.output[p] + first..]);
                     }
                 }
             },

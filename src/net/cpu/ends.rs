@@ -1,8 +1,10 @@
 //! The two ends of a network: pixels in, and planar f32 maps out.
 
+use bytemuck::{Zeroable, bytes_of, cast_slice_mut};
 use ndarray::{Array3, ArrayView3, s};
 use rayon::prelude::*;
 
+use super::coding::Coding;
 use super::plan::INPUT_CHANNELS;
 use super::sigma::sigma;
 use super::tensor::{Layout, Source, fill_rows};
@@ -104,9 +106,37 @@ pub(super) fn import<U: Unit>(
     });
 }
 
+/// Writes `image` as codes, which are its own values.
+pub(super) fn import_codes<U: Unit>(unit: U, image: &Image<'_>, out: &mut [U::Value], layout: Layout) {
+    fill_rows(out, layout, 32, |rows, out| {
+        unit.enter(
+            #[inline(always)]
+            || {
+                let flip = u32::from_ne_bytes([bytes_of(&U::narrow(0.0))[0]; 4]);
+                for (y, line) in rows.zip(cast_slice_mut::<_, u32>(out).chunks_exact_mut(layout.pitch())) {
+                    let pixels = if y < image.height as usize { image.row(y) } else { &[] };
+                    let (inside, padding) = line[1..].split_at_mut(pixels.len() / image.channels);
+                    padding.fill(u32::from_ne_bytes([layout.zero; 4]));
+                    if image.channels == 1 {
+                        for (word, &grey) in inside.iter_mut().zip(pixels) {
+                            *word = (u32::from(grey) * 0x0101_0101) ^ flip;
+                        }
+                    } else {
+                        for (word, &[red, green, blue]) in inside.iter_mut().zip(pixels.as_chunks().0) {
+                            *word = u32::from_ne_bytes([red, green, blue, 0]) ^ flip;
+                        }
+                    }
+                }
+            },
+        );
+    });
+}
+
 /// The top left `size` cells of `source` as planes. With a `FACTOR` of 2, they are shuffled first.
 pub(super) fn export<U: Unit, const FACTOR: usize>(
+    unit: U,
     source: Source<'_, U::Value>,
+    coding: Option<Coding>,
     [height, width]: [usize; 2],
 ) -> Array3<f32> {
     let (layout, channels) = (source.layout, source.channels / (FACTOR * FACTOR));
@@ -117,19 +147,39 @@ pub(super) fn export<U: Unit, const FACTOR: usize>(
     for plane in planes.chunks_exact_mut(height * width) {
         rows.iter_mut().zip(plane.chunks_mut(FACTOR * width)).for_each(|(row, part)| row.push(part));
     }
-    rows.into_par_iter().with_min_len(4096usize.div_ceil(width)).enumerate().for_each(|(y, parts)| {
-        for (channel, part) in parts.into_iter().enumerate() {
-            for (down, line) in part.chunks_exact_mut(width).enumerate() {
-                let values = &source.values[layout.at(y, 0) + (channel * FACTOR + down) * FACTOR..];
-                let (cells, odd) = line.as_chunks_mut::<FACTOR>();
-                if let [last] = odd {
-                    *last = U::widen(values[cells.len() * layout.channels]);
+    let write = |gathered: &mut Vec<[U::Value; FACTOR]>, (y, parts): (usize, Vec<&mut [f32]>)| {
+        let pixels = source.values[layout.at(y, 0)..].chunks_exact(layout.channels);
+        unit.enter(
+            #[inline(always)]
+            || {
+                for (channel, part) in parts.into_iter().enumerate() {
+                    for (down, line) in part.chunks_exact_mut(width).enumerate() {
+                        // Gathering can't be vectorised, so it is kept apart from the rest, which can.
+                        let first = (channel * FACTOR + down) * FACTOR;
+                        for (cell, pixel) in gathered.iter_mut().zip(pixels.clone()) {
+                            cell.copy_from_slice(&pixel[first..first + FACTOR]);
+                        }
+                        let (steps, zero) = coding.as_ref().map_or(([1.0; FACTOR], 0.0), |coding| {
+                            (std::array::from_fn(|right| coding.steps[first + right]), coding.zero)
+                        });
+                        let value = |code, step: f32| {
+                            if U::CODED { (U::widen(code) - zero) * step } else { U::widen(code) }
+                        };
+                        let (cells, odd) = line.as_chunks_mut::<FACTOR>();
+                        if let [last] = odd {
+                            *last = value(gathered[cells.len()][0], steps[0]);
+                        }
+                        for (cell, codes) in cells.iter_mut().zip(&*gathered) {
+                            for right in 0..FACTOR {
+                                cell[right] = value(codes[right], steps[right]);
+                            }
+                        }
+                    }
                 }
-                for (cell, pixel) in cells.iter_mut().zip(values.chunks_exact(layout.channels)) {
-                    *cell = std::array::from_fn(|right| U::widen(pixel[right]));
-                }
-            }
-        }
-    });
+            },
+        );
+    };
+    let rows = rows.into_par_iter().with_min_len(4096usize.div_ceil(width)).enumerate();
+    rows.for_each_init(|| vec![[Zeroable::zeroed(); FACTOR]; width.div_ceil(FACTOR)], write);
     Array3::from_shape_vec((channels, height, width), planes).expect("the planes have this shape")
 }

@@ -2,16 +2,24 @@
 //!
 //! `plan` fuses a graph's layers into steps and gives each a buffer. `program` runs the steps with
 //! the kernels in `conv`, `pool`, `cells` and `ends`, which are written once over a [`Unit`](unit::Unit):
-//! an instruction set with a number format. `learn` has the kernels for training. This file
-//! chooses the unit.
+//! an instruction set with a number format. `coding` and `calibrate` are what int8 adds, and `learn`
+//! has the kernels for training. This file chooses the unit.
 
 #[cfg(target_arch = "x86_64")]
-mod bf16;
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+mod calibrate;
 mod cells;
+mod coding;
 mod conv;
 mod ends;
+mod filters;
+mod finish;
 #[cfg(feature = "train")]
 pub(super) mod learn;
+#[cfg(target_arch = "aarch64")]
+mod neon;
 mod plan;
 mod pool;
 mod program;
@@ -21,21 +29,25 @@ mod unit;
 
 use std::sync::Arc;
 
-use fearless_simd::Level;
-
+pub(super) use self::calibrate::calibration;
+#[cfg(test)]
+pub(super) use self::calibrate::{ranges, with_ranges};
+pub(super) use self::coding::RANGES;
 use self::program::Program;
-use self::unit::{Float, Unit};
+use self::unit::{On, Unit};
 use super::{Graph, Network, Tensors};
 use crate::Result;
 use crate::names::named_enum;
 
 named_enum! {
     /// The number format in which a network runs on the CPU.
-    #[derive(Default)]
+    #[derive(Default, PartialOrd, Ord)]
     Precision, "precision" {
-        /// The fastest that the processor has: bf16 with AVX-512 BF16, and otherwise f32.
+        /// The fastest that the processor has: int8 if the weights are calibrated, then bf16, then f32.
         #[default]
         Auto = "auto",
+        /// bf16 with AVX-512 BF16, and otherwise f32.
+        Bf16 = "bf16",
         /// f32 on every processor.
         F32 = "f32",
     }
@@ -51,7 +63,9 @@ named_enum! {
         Neon = "neon",
         /// AVX2 with FMA.
         Avx2 = "avx2",
-        /// AVX-512, from Ice Lake and Zen 4 on.
+        /// AVX2 with the dot products of AVX-VNNI.
+        AvxVnni = "avx-vnni",
+        /// AVX-512.
         Avx512 = "avx512",
     }
 }
@@ -61,7 +75,8 @@ struct Tiled<U, const VECTORS: usize, const PIXELS: usize>(U);
 
 /// The kernels of one [`Tiled`] unit.
 pub(super) trait Kernels: Send + Sync {
-    fn load(&self, graph: Graph, tensors: &Tensors<'_>) -> Result<Box<dyn Network>>;
+    /// `None` if the unit has codes, and the network is not calibrated for them.
+    fn load(&self, graph: &Graph, tensors: &Tensors<'_>) -> Result<Option<Box<dyn Network>>>;
 
     /// Only for the units of f32.
     #[cfg(feature = "train")]
@@ -69,37 +84,50 @@ pub(super) trait Kernels: Send + Sync {
 }
 
 impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Kernels for Tiled<U, VECTORS, PIXELS> {
-    fn load(&self, graph: Graph, tensors: &Tensors<'_>) -> Result<Box<dyn Network>> {
-        Ok(Box::new(Program::<U, VECTORS, PIXELS>::load(self.0, graph, tensors)?))
+    fn load(&self, graph: &Graph, tensors: &Tensors<'_>) -> Result<Option<Box<dyn Network>>> {
+        Ok(Program::<U, VECTORS, PIXELS>::load(self.0, graph, tensors)?.map(|program| Box::new(program) as _))
     }
 
     #[cfg(feature = "train")]
     fn multiplier(&self) -> &dyn learn::Multiplier {
-        self
+        if const { U::PER_WORD == 1 } { self } else { unreachable!("training is in f32") }
     }
 }
 
+type Choice = (InstructionSet, Precision, Arc<dyn Kernels>);
+
 /// The units that this processor has, fastest first.
-fn units() -> Vec<(InstructionSet, Precision, Arc<dyn Kernels>)> {
-    fn tiled<U: Unit, const VECTORS: usize, const PIXELS: usize>(unit: U) -> Arc<dyn Kernels> {
-        Arc::new(Tiled::<U, VECTORS, PIXELS>(unit))
+fn units() -> Vec<Choice> {
+    fn tiled<U: Unit, const VECTORS: usize, const PIXELS: usize>(
+        set: InstructionSet,
+        unit: Option<U>,
+    ) -> Option<Choice> {
+        let precision = [Precision::F32, Precision::Bf16, Precision::Auto][U::PER_WORD.ilog2() as usize];
+        Some((set, precision, Arc::new(Tiled::<U, VECTORS, PIXELS>(unit?))))
     }
     use InstructionSet as Set;
-    let level = Level::new();
-    let mut units = Vec::new();
-    #[cfg(target_arch = "x86_64")]
-    {
-        units.extend(bf16::Bf16::detect().map(|unit| (Set::Avx512, Precision::Auto, tiled::<_, 2, 8>(unit))));
-        units.extend(
-            level.as_avx512().map(|simd| (Set::Avx512, Precision::F32, tiled::<_, 2, 8>(Float(simd)))),
-        );
-        units.extend(level.as_avx2().map(|simd| (Set::Avx2, Precision::F32, tiled::<_, 2, 6>(Float(simd)))));
-    }
-    #[cfg(target_arch = "aarch64")]
-    units.extend(level.as_neon().map(|simd| (Set::Neon, Precision::F32, tiled::<_, 4, 5>(Float(simd)))));
-    let portable = Float(fearless_simd::Fallback::new());
-    units.push((Set::Portable, Precision::F32, tiled::<_, 2, 5>(portable)));
-    units
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    let level = fearless_simd::Level::new();
+    let units = [
+        #[cfg(target_arch = "x86_64")]
+        tiled::<_, 2, 8>(Set::Avx512, avx512::vnni()),
+        #[cfg(target_arch = "x86_64")]
+        tiled::<_, 2, 8>(Set::Avx512, avx512::bf16()),
+        #[cfg(target_arch = "x86_64")]
+        tiled::<_, 2, 8>(Set::Avx512, level.as_avx512().map(On::<_>::new)),
+        #[cfg(target_arch = "x86_64")]
+        tiled::<_, 2, 6>(Set::AvxVnni, level.as_avx2().and_then(avx2::vnni)),
+        #[cfg(target_arch = "x86_64")]
+        tiled::<_, 2, 5>(Set::Avx2, level.as_avx2().map(avx2::plain)),
+        #[cfg(target_arch = "x86_64")]
+        tiled::<_, 2, 6>(Set::Avx2, level.as_avx2().map(On::<_>::new)),
+        #[cfg(target_arch = "aarch64")]
+        tiled::<_, 4, 5>(Set::Neon, level.as_neon().and_then(neon::dotprod)),
+        #[cfg(target_arch = "aarch64")]
+        tiled::<_, 4, 5>(Set::Neon, level.as_neon().map(On::<_>::new)),
+        tiled::<_, 2, 5>(Set::Portable, Some(On::<_>::new(fearless_simd::Fallback::new()))),
+    ];
+    units.into_iter().flatten().collect()
 }
 
 /// Every pair of a cap and a precision that selects different kernels on this processor.
@@ -107,10 +135,23 @@ pub fn available() -> Vec<(InstructionSet, Precision)> {
     units().into_iter().map(|(set, precision, _)| (set, precision)).collect()
 }
 
-/// The fastest kernels that are allowed.
-pub(super) fn kernels(wanted: Precision, cap: Option<InstructionSet>) -> Arc<dyn Kernels> {
-    let allowed = |&(set, precision, _): &(InstructionSet, Precision, _)| {
-        cap.is_none_or(|cap| set <= cap) && (wanted == Precision::Auto || wanted == precision)
-    };
-    units().into_iter().find(allowed).expect("the portable unit is always allowed").2
+/// The kernels that are allowed, fastest first. The portable ones always are.
+pub(super) fn kernels(
+    wanted: Precision,
+    cap: Option<InstructionSet>,
+) -> impl Iterator<Item = Arc<dyn Kernels>> {
+    let allowed =
+        move |&(set, precision, _): &Choice| cap.is_none_or(|cap| set <= cap) && precision >= wanted;
+    units().into_iter().filter(allowed).map(|choice| choice.2)
+}
+
+/// `graph` on the fastest of the allowed kernels that can run it.
+pub(super) fn load(
+    graph: &Graph,
+    tensors: &Tensors<'_>,
+    wanted: Precision,
+    cap: Option<InstructionSet>,
+) -> Result<Box<dyn Network>> {
+    let mut networks = kernels(wanted, cap).filter_map(|kernels| kernels.load(graph, tensors).transpose());
+    networks.next().expect("the portable kernels need no calibration")
 }

@@ -18,6 +18,8 @@ pub(super) struct Buffer {
     pub(super) channels: usize,
     pub(super) stride: usize,
     pub(super) slot: usize,
+    /// The layer of the graph whose values it holds.
+    pub(super) layer: usize,
 }
 
 /// A run of a buffer's channels.
@@ -114,6 +116,11 @@ impl Step {
         Self { work, sources, addend: None, relu: false }
     }
 
+    /// All that it reads.
+    pub(super) fn views(&self) -> impl Iterator<Item = &View> {
+        self.sources.iter().chain(self.addend.iter().map(|(view, _)| view))
+    }
+
     fn pool(pool: Pool, source: Stored) -> Result<Self> {
         let (view, _) = Stored::Plain(source.views()?).vectors()?;
         Ok(Self::new(Work::Pool(pool), vec![view]))
@@ -128,13 +135,15 @@ struct Lowering<'a> {
 }
 
 impl Lowering<'_> {
-    fn emit(&mut self, step: Step, layer: &Layer) -> Stored {
+    fn emit(&mut self, step: Step, i: usize) -> Stored {
+        let layer = &self.graph.layers[i];
         let view = View { buffer: self.plan.buffers.len(), start: 0, channels: layer.channels };
         self.plan.steps.push(step);
         self.plan.buffers.push(Buffer {
             channels: layer.channels.next_multiple_of(GROUP),
             stride: layer.stride,
             slot: 0,
+            layer: i,
         });
         Stored::Plain(vec![view])
     }
@@ -142,7 +151,7 @@ impl Lowering<'_> {
     /// The value of layer `i`, in memory.
     fn stored(&mut self, i: usize) -> Stored {
         let stored = match self.values[i].take().expect("only a value with one reader stays open") {
-            Value::Open(step) => self.emit(step, &self.graph.layers[i]),
+            Value::Open(step) => self.emit(step, i),
             Value::Stored(stored) => stored,
         };
         self.values[i] = Some(Value::Stored(stored.clone()));
@@ -152,9 +161,7 @@ impl Lowering<'_> {
     /// The same, with an enlargement carried out.
     fn plain(&mut self, i: usize) -> Stored {
         match self.stored(i) {
-            Stored::Enlarged(view, shift) => {
-                self.emit(Step::new(Work::Enlarge(shift, false), vec![view]), &self.graph.layers[i])
-            }
+            Stored::Enlarged(view, shift) => self.emit(Step::new(Work::Enlarge(shift, false), vec![view]), i),
             other => other,
         }
     }
@@ -219,7 +226,7 @@ impl Lowering<'_> {
             }
             Op::Unfold if layer.channels.is_multiple_of(GROUP) => {
                 let step = Step::new(Work::Enlarge(1, true), vec![self.stored(first).view()?]);
-                Value::Stored(self.emit(step, layer))
+                Value::Stored(self.emit(step, i))
             }
             Op::Unfold => return unsupported("unfolding into other than multiples of 16 channels"),
             Op::Sigma => {
@@ -229,7 +236,7 @@ impl Lowering<'_> {
                     Some(Value::Open(
                         step @ Step { work: Work::Conv(conv), addend: None, relu: true, .. },
                     )) if is_dense(conv) => {
-                        Value::Stored(self.emit(Step { work: Work::ConvSigma(conv), ..step }, layer))
+                        Value::Stored(self.emit(Step { work: Work::ConvSigma(conv), ..step }, i))
                     }
                     _ => return unsupported("σ other than after a convolution of one group and its ReLU"),
                 }
@@ -252,7 +259,7 @@ impl Plan {
         } else {
             INPUT_CHANNELS
         };
-        let input = Buffer { channels, stride: 1, slot: 0 };
+        let input = Buffer { channels, stride: 1, slot: 0, layer: 0 };
         let plan = Self { steps: Vec::new(), buffers: vec![input], outputs: Vec::new(), slots: 1 };
         let mut lowering = Lowering { graph, plan, values: Vec::new() };
         for ((i, layer), uses) in graph.layers.iter().enumerate().zip(graph.uses()) {
@@ -278,8 +285,7 @@ impl Plan {
     fn assign_slots(&mut self) {
         let mut last_read: Vec<usize> = (0..self.buffers.len()).collect();
         for (i, step) in self.steps.iter().enumerate() {
-            let views = step.sources.iter().chain(step.addend.iter().map(|(view, _)| view));
-            views.for_each(|view| last_read[view.buffer] = i + 1);
+            step.views().for_each(|view| last_read[view.buffer] = i + 1);
         }
         self.outputs.iter().for_each(|output| last_read[output.view.buffer] = usize::MAX);
         // Each slot's size, and the last buffer whose step reads it.

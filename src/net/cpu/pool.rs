@@ -1,6 +1,7 @@
 //! Pooling. With a window of one cell it is the sum or ReLU that no convolution could take.
 
-use super::tensor::{Finish, Layout, Source, fill_rows};
+use super::finish::Finish;
+use super::tensor::{Layout, Source, fill_rows};
 use super::unit::Unit;
 use crate::net::Pool;
 
@@ -23,27 +24,24 @@ pub(super) fn pool<U: Unit>(
             #[inline(always)]
             || {
                 for (y, line) in rows.zip(out.chunks_exact_mut(layout.pitch() * layout.channels)) {
-                    for (x, pixel) in
-                        line.chunks_exact_mut(layout.channels).skip(1).take(layout.width).enumerate()
-                    {
-                        let addend = finish.addend_at(y, x);
-                        let vectors = pixel.chunks_exact_mut(U::LANES).zip((0..).step_by(U::LANES));
+                    let ys = window(0, y, source.layout.height);
+                    for channel in (0..layout.channels).step_by(U::LANES) {
+                        let (finisher, values) = (finish.of(unit, channel), &source.values[channel..]);
+                        let pixels = line[layout.channels + channel..].chunks_mut(layout.channels);
                         if pool.size == [1, 1] {
-                            let values = &source.values[source.layout.at(y, x)..];
-                            for (out, channel) in vectors {
-                                finish.store(unit, [unit.load(&values[channel..])], addend + channel, out);
+                            for (x, out) in pixels.take(layout.width).enumerate() {
+                                let value = unit.load(&values[source.layout.at(y, x)..]);
+                                finisher.store([value], finish.addend_at(y, x), out);
                             }
                             continue;
                         }
-                        let (ys, xs) =
-                            (window(0, y, source.layout.height), window(1, x, source.layout.width));
-                        let share =
-                            unit.splat(if pool.greatest { 1.0 } else { 1.0 / (ys.len() * xs.len()) as f32 });
-                        for (out, channel) in vectors {
+                        for (x, out) in pixels.take(layout.width).enumerate() {
+                            let xs = window(1, x, source.layout.width);
+                            let share = if pool.greatest { 1.0 } else { 1.0 / (ys.len() * xs.len()) as f32 };
                             let mut sum = unit.splat(if pool.greatest { f32::NEG_INFINITY } else { 0.0 });
                             for y in ys.clone() {
                                 for x in xs.clone() {
-                                    let value = unit.load(&source.values[source.layout.at(y, x) + channel..]);
+                                    let value = unit.load(&values[source.layout.at(y, x)..]);
                                     sum = if pool.greatest {
                                         unit.max(sum, value)
                                     } else {
@@ -51,7 +49,7 @@ pub(super) fn pool<U: Unit>(
                                     };
                                 }
                             }
-                            finish.store(unit, [unit.mul(sum, share)], addend + channel, out);
+                            finisher.store([unit.mul(sum, unit.splat(share))], finish.addend_at(y, x), out);
                         }
                     }
                 }

@@ -2,20 +2,24 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use bytemuck::bytes_of;
 use rayon::prelude::*;
 
 use super::cells::{enlarge, mix};
-use super::conv::{Filters, convolve};
-use super::ends::{export, import, import_values};
+use super::coding::{Coding, Recoding};
+use super::conv::convolve;
+use super::ends::{export, import, import_codes, import_values};
+use super::filters::Filters;
+use super::finish::Finish;
 use super::plan::{Plan, Step, View, Work};
 use super::pool::pool;
 use super::sigma::{AXES, by_axes};
-use super::tensor::{Aligned, Finish, Layout, Source};
+use super::tensor::{Aligned, Layout, Source};
 use super::unit::Unit;
-use crate::Result;
 use crate::error::all_or_first_error;
 use crate::net::params::ConvParams;
 use crate::net::{Feed, Graph, Network, Outputs, Tensors};
+use crate::{Error, Result};
 
 /// One slot of memory for each of the plan's.
 type Workspace = Vec<Aligned>;
@@ -23,34 +27,59 @@ type Workspace = Vec<Aligned>;
 /// Workspaces, each with the most pixels that it has served, from least to most.
 type Spare = Vec<(usize, Workspace)>;
 
+fn recoding(step: &Step, filters: Option<&Filters>, codings: &[Coding], output: &Coding) -> Recoding {
+    let of = |view| Coding::of(codings, view, output.steps.len());
+    let (addend, Coding { steps, zero, .. }) = (step.addend.map(|(view, _)| of(view)), of(step.sources[0]));
+    match filters {
+        Some(Filters { gains, bias, .. }) => {
+            Recoding::new(gains.iter().zip(bias).map(|(&gain, &bias)| [gain, bias]), addend, output)
+        }
+        None => Recoding::new(steps.iter().map(|step| [*step, -step * zero]), addend, output),
+    }
+}
+
 pub(super) struct Program<U, const VECTORS: usize, const PIXELS: usize> {
     unit: U,
     graph: Graph,
     plan: Plan,
-    /// For each step that is a convolution.
-    filters: Vec<Option<Filters>>,
+    /// For each buffer, if the unit has codes.
+    codings: Vec<Coding>,
+    /// For each step: its filters if it is a convolution, and how its results become codes.
+    packed: Vec<(Option<Filters>, Recoding)>,
     /// Workspaces that no run is using. The lock is never held while a network runs.
     spare: Mutex<Spare>,
 }
 
 impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Program<U, VECTORS, PIXELS> {
-    pub(super) fn load(unit: U, graph: Graph, tensors: &Tensors<'_>) -> Result<Self> {
-        let plan = Plan::new(&graph)?;
-        let pack = |(i, step): (usize, &Step)| {
+    /// `None` if the unit has codes, and the network is not calibrated for them.
+    pub(super) fn load(unit: U, graph: &Graph, tensors: &Tensors<'_>) -> Result<Option<Self>> {
+        let plan = Plan::new(graph)?;
+        let codings = if U::CODED { Coding::of_buffers(graph, &plan, tensors) } else { Some(Vec::new()) };
+        let Some(codings) = codings else { return Ok(None) };
+        let filters = |step: &Step, channels: usize| {
             let (Work::Conv(layer) | Work::ConvSigma(layer)) = step.work else { return Ok(None) };
             let (_, conv, shape) =
                 graph.convs().find(|conv| conv.0 == layer).expect("the plan names a convolution");
-            let (params, channels) = (ConvParams::load(conv, shape, tensors)?, plan.buffers[i + 1].channels);
-            let sources: Vec<_> = step.sources.iter().map(|view| view.channels).collect();
-            Ok(Some(match step.work {
-                Work::ConvSigma(_) => {
-                    Filters::pack::<U>(conv, by_axes::<U>(params, channels), &sources, AXES * channels, AXES)
-                }
-                _ => Filters::pack::<U>(conv, params, &sources, channels, VECTORS),
-            }))
+            let params = ConvParams::load(conv, shape, tensors)?;
+            let (params, outputs, vectors) = match step.work {
+                Work::ConvSigma(_) => (by_axes::<U>(params, channels), AXES * channels, AXES),
+                _ => (params, channels, VECTORS),
+            };
+            Ok::<_, Error>(Some(Filters::pack(
+                unit,
+                (conv, params),
+                (&step.sources, &codings),
+                outputs,
+                vectors,
+            )))
         };
-        let filters = all_or_first_error(plan.steps.par_iter().enumerate().map(pack))?;
-        Ok(Self { unit, graph, plan, filters, spare: Mutex::default() })
+        let pack = |(i, step): (usize, &Step)| {
+            let filters = filters(step, plan.buffers[i + 1].channels)?;
+            let recoding = U::CODED.then(|| recoding(step, filters.as_ref(), &codings, &codings[i + 1]));
+            Ok((filters, recoding.unwrap_or_default()))
+        };
+        let packed = all_or_first_error(plan.steps.par_iter().with_max_len(4).enumerate().map(pack))?;
+        Ok(Some(Self { unit, graph: graph.clone(), plan, codings, packed, spare: Mutex::default() }))
     }
 
     fn spare(&self) -> MutexGuard<'_, Spare> {
@@ -63,7 +92,9 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Program<U, VECTORS, PIX
         let buffers = &self.plan.buffers;
         let layouts: Vec<_> = buffers
             .iter()
-            .map(|buffer| Layout {
+            .enumerate()
+            .map(|(i, buffer)| Layout {
+                zero: self.codings.get(i).map_or(0, |coding| bytes_of(&U::narrow(coding.zero))[0]),
                 height: height.div_ceil(buffer.stride),
                 width: width.div_ceil(buffer.stride),
                 channels: buffer.channels,
@@ -71,30 +102,34 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Program<U, VECTORS, PIX
             .collect();
         let input = slots[buffers[0].slot].reserve(layouts[0].values());
         match feed {
+            Feed::Image(image) if U::CODED => import_codes(self.unit, image, input, layouts[0]),
             Feed::Image(image) => import(self.unit, image, self.graph.input(), input, layouts[0]),
             Feed::Values(values) => import_values::<U>(values, input, layouts[0]),
         }
-        for (i, (step, filters)) in self.plan.steps.iter().zip(&self.filters).enumerate() {
+        for (i, (step, (filters, recoding))) in self.plan.steps.iter().zip(&self.packed).enumerate() {
             let (slot, layout) = (buffers[i + 1].slot, layouts[i + 1]);
             let mut memory = std::mem::take(&mut slots[slot]);
             let out = memory.reserve(layout.values());
             let sources: Vec<_> =
                 step.sources.iter().map(|&view| self.source(slots, &layouts, view)).collect();
             let addend = step.addend.map(|(view, shift)| (self.source(slots, &layouts, view), shift));
-            let finish = Finish { addend, relu: step.relu };
+            let finish = Finish { addend, relu: step.relu, recoding };
             let (unit, filters) = (self.unit, || filters.as_ref().expect("a convolution has filters"));
             match step.work {
                 Work::Conv(_) => {
                     convolve::<U, VECTORS, PIXELS>(unit, filters(), &sources, finish, out, layout)
                 }
                 // Only AVX-512 has the registers for three vectors of each of its usual pixels.
-                Work::ConvSigma(_) if const { U::LANES >= 16 } => {
+                Work::ConvSigma(_) if const { U::LANES >= 16 && !U::CODED } => {
                     convolve::<U, AXES, PIXELS>(unit, filters(), &sources, finish, out, layout)
                 }
-                Work::ConvSigma(_) => convolve::<U, AXES, 4>(unit, filters(), &sources, finish, out, layout),
+                Work::ConvSigma(_) if const { U::LANES < 16 && !U::CODED } => {
+                    convolve::<U, AXES, 4>(unit, filters(), &sources, finish, out, layout)
+                }
                 Work::Pool(window) => pool(unit, window, sources[0], finish, out, layout),
                 Work::Enlarge(shift, unfold) => enlarge::<U>(shift, unfold, sources[0], out, layout),
-                Work::Mix => mix(unit, [sources[0], sources[1]], finish, out, layout),
+                Work::Mix if const { !U::CODED } => mix(unit, [sources[0], sources[1]], finish, out, layout),
+                Work::ConvSigma(_) | Work::Mix => unreachable!("a plan with these has no codings"),
             }
             slots[slot] = memory;
         }
@@ -103,7 +138,9 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Program<U, VECTORS, PIX
             .map(|(output, &node)| {
                 let source = self.source(slots, &layouts, output.view);
                 let cells = size.map(|side| side.div_ceil(self.graph.layer(node).stride));
-                if output.shuffled { export::<U, 2>(source, cells) } else { export::<U, 1>(source, cells) }
+                let coding = U::CODED.then(|| Coding::of(&self.codings, output.view, output.view.channels));
+                let export = if output.shuffled { export::<U, 2> } else { export::<U, 1> };
+                export(self.unit, source, coding, cells)
             })
             .collect()
     }

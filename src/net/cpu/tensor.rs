@@ -5,8 +5,6 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use rayon::prelude::*;
 
-use super::unit::Unit;
-
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 struct CacheLine([u8; 64]);
@@ -39,6 +37,8 @@ pub(super) struct Layout {
     pub(super) height: usize,
     pub(super) width: usize,
     pub(super) channels: usize,
+    /// The byte that a zero is made of.
+    pub(super) zero: u8,
 }
 
 impl Layout {
@@ -68,44 +68,6 @@ pub(super) struct Source<'a, T> {
     pub(super) channels: usize,
 }
 
-/// What happens to a step's sums before they are stored.
-#[derive(Clone, Copy)]
-pub(super) struct Finish<'a, T> {
-    /// Values to add, and the base-2 logarithm of how much they are enlarged.
-    pub(super) addend: Option<(Source<'a, T>, u32)>,
-    pub(super) relu: bool,
-}
-
-impl<T> Finish<'_, T> {
-    /// Where the addend has an output pixel.
-    #[inline(always)]
-    pub(super) fn addend_at(&self, y: usize, x: usize) -> usize {
-        self.addend.as_ref().map_or(0, |(source, shift)| source.layout.at(y >> shift, x >> shift))
-    }
-
-    /// Finishes `sums`, whose addends start at `at`, and stores them at the start of `out`.
-    #[inline(always)]
-    pub(super) fn store<U: Unit<Value = T>, const N: usize>(
-        &self,
-        unit: U,
-        mut sums: [U::Vector; N],
-        at: usize,
-        out: &mut [T],
-    ) {
-        if let Some((source, _)) = &self.addend {
-            let values = &source.values[at..at + N * U::LANES];
-            for (i, sum) in sums.iter_mut().enumerate() {
-                *sum = unit.add(*sum, unit.load(&values[i * U::LANES..]));
-            }
-        }
-        let floor = unit.splat(if self.relu { 0.0 } else { f32::NEG_INFINITY });
-        let out = &mut out[..N * U::LANES];
-        for (i, &sum) in sums.iter().enumerate() {
-            unit.store(unit.max(sum, floor), &mut out[i * U::LANES..]);
-        }
-    }
-}
-
 /// Zeroes the border of `out` and calls `fill` on runs of its rows, in parallel. A run's slice
 /// starts with its first row's left border. `work` is about the multiplications for a pixel.
 pub(super) fn fill_rows<T: Pod + Send>(
@@ -121,14 +83,15 @@ pub(super) fn fill_rows<T: Pod + Send>(
     let row = layout.pitch() * layout.channels;
     let (top, rest) = out.split_at_mut(row);
     let (body, bottom) = rest.split_at_mut(layout.height * row);
-    top.fill(T::zeroed());
-    bottom.fill(T::zeroed());
+    let clear = |values: &mut [T]| cast_slice_mut(values).fill(layout.zero);
+    clear(top);
+    clear(bottom);
     let rows = RUN_PIXELS.div_ceil(layout.width);
     let runs = body.par_chunks_mut(rows * row).with_min_len(TASK_WORK.div_ceil(rows * layout.width * work));
     runs.enumerate().for_each(|(i, run)| {
         for line in run.chunks_exact_mut(row) {
-            line[..layout.channels].fill(T::zeroed());
-            line[row - layout.channels..].fill(T::zeroed());
+            clear(&mut line[..layout.channels]);
+            clear(&mut line[row - layout.channels..]);
         }
         fill(i * rows..i * rows + run.len() / row, run);
     });

@@ -1,17 +1,35 @@
 //! The few vector operations that the kernels are written in.
 
+use std::marker::PhantomData;
+
 use bytemuck::Pod;
 use fearless_simd::prelude::*;
 
-/// An instruction set with a number format. To hold one is proof that the processor has it.
-///
-/// Sums are always f32. Activations and weights are stored as [`Unit::Value`]s, and multiplied a
-/// 32-bit word at a time: one f32, or two bf16 of neighbouring channels.
-pub(super) trait Unit: Copy + Send + Sync + 'static {
-    type Value: Pod + Send + Sync;
+/// Vectors of f32 on an instruction set. To hold one is proof that the processor has it.
+pub(super) trait Lanes: Copy + Send + Sync + 'static {
     type Vector: Copy;
     const LANES: usize;
+
+    fn splat(self, value: f32) -> Self::Vector;
+    /// The first `LANES` of `words`, bit for bit: f32 values, or weights for [`Unit::dot`].
+    fn words(self, words: &[f32]) -> Self::Vector;
+    fn add(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    fn mul(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    /// `a` × `b` + `c`.
+    fn mul_add(self, a: Self::Vector, b: Self::Vector, c: Self::Vector) -> Self::Vector;
+    fn max(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+    fn sqrt(self, a: Self::Vector) -> Self::Vector;
+}
+
+/// An instruction set with a number format.
+///
+/// Activations and weights are stored as [`Unit::Value`]s, and multiplied a 32-bit word at a time:
+/// one f32, or two bf16 or four bytes of neighbouring channels.
+pub(super) trait Unit: Lanes {
+    type Value: Pod + Send + Sync;
     const PER_WORD: usize = size_of::<u32>() / size_of::<Self::Value>();
+    /// Whether activations are [codes](super::coding) from 0 to 255, and weights are `i8`.
+    const CODED: bool = size_of::<Self::Value>() == 1;
 
     fn narrow(value: f32) -> Self::Value;
     fn widen(value: Self::Value) -> f32;
@@ -19,30 +37,88 @@ pub(super) trait Unit: Copy + Send + Sync + 'static {
     /// Runs `work` with the instruction set enabled. Everything that it calls must be inlined.
     fn enter(self, work: impl FnOnce());
 
-    fn splat(self, value: f32) -> Self::Vector;
-    /// The first `LANES` of `words`, bit for bit: f32 values, or weights for [`Unit::dot`].
-    fn words(self, words: &[f32]) -> Self::Vector;
     /// The first `LANES` of `values`.
     fn load(self, values: &[Self::Value]) -> Self::Vector;
-    /// Writes the first `LANES` of `values`.
+    /// Writes the first `LANES` of `values`. Codes are rounded, and must not be below 0.
     fn store(self, vector: Self::Vector, values: &mut [Self::Value]);
 
     /// Adds to each lane of `sum` the dot product of that lane's word of `weights` with `word`.
+    /// Sums of codes have the bits of an `i32`.
     fn dot(self, sum: Self::Vector, weights: Self::Vector, word: f32) -> Self::Vector;
-    fn add(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
-    fn mul(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
-    fn max(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
-    fn sqrt(self, a: Self::Vector) -> Self::Vector;
+
+    /// A sum that [`Unit::dot`] made, as f32.
+    #[inline(always)]
+    fn total(self, sum: Self::Vector) -> Self::Vector {
+        sum
+    }
 }
 
-/// f32 on any instruction set.
-#[derive(Clone, Copy)]
-pub(super) struct Float<S>(pub(super) S);
+/// The nearest whole number, for values far from f32's limits. Unlike [`f32::round`], it vectorises
+/// on every processor.
+#[inline(always)]
+pub(super) fn rounded(value: f32) -> i32 {
+    const SHIFT: f32 = (3 << 22) as f32;
+    (value + SHIFT).to_bits().wrapping_sub(SHIFT.to_bits()) as i32
+}
 
-impl<S: Simd> Unit for Float<S> {
-    type Value = f32;
+/// The nearest code.
+#[inline(always)]
+pub(super) fn code(value: f32) -> u8 {
+    rounded(value.clamp(0.0, 255.0)) as u8
+}
+
+/// An instruction set of `fearless_simd`, with the number format `F`.
+#[derive(Clone, Copy)]
+pub(super) struct On<S, F = f32>(pub(super) S, PhantomData<F>);
+
+impl<S, F> On<S, F> {
+    pub(super) fn new(simd: S) -> Self {
+        Self(simd, PhantomData)
+    }
+}
+
+impl<S: Simd, F: Copy + Send + Sync + 'static> Lanes for On<S, F> {
     type Vector = S::f32s;
     const LANES: usize = S::f32s::LEN;
+
+    #[inline(always)]
+    fn splat(self, value: f32) -> S::f32s {
+        S::f32s::splat(self.0, value)
+    }
+
+    #[inline(always)]
+    fn words(self, words: &[f32]) -> S::f32s {
+        S::f32s::from_slice(self.0, &words[..Self::LANES])
+    }
+
+    #[inline(always)]
+    fn add(self, a: S::f32s, b: S::f32s) -> S::f32s {
+        a + b
+    }
+
+    #[inline(always)]
+    fn mul(self, a: S::f32s, b: S::f32s) -> S::f32s {
+        a * b
+    }
+
+    #[inline(always)]
+    fn mul_add(self, a: S::f32s, b: S::f32s, c: S::f32s) -> S::f32s {
+        a.mul_add(b, c)
+    }
+
+    #[inline(always)]
+    fn max(self, a: S::f32s, b: S::f32s) -> S::f32s {
+        a.max(b)
+    }
+
+    #[inline(always)]
+    fn sqrt(self, a: S::f32s) -> S::f32s {
+        a.sqrt()
+    }
+}
+
+impl<S: Simd> Unit for On<S> {
+    type Value = f32;
 
     #[inline(always)]
     fn narrow(value: f32) -> f32 {
@@ -60,16 +136,6 @@ impl<S: Simd> Unit for Float<S> {
     }
 
     #[inline(always)]
-    fn splat(self, value: f32) -> S::f32s {
-        S::f32s::splat(self.0, value)
-    }
-
-    #[inline(always)]
-    fn words(self, words: &[f32]) -> S::f32s {
-        S::f32s::from_slice(self.0, &words[..Self::LANES])
-    }
-
-    #[inline(always)]
     fn load(self, values: &[f32]) -> S::f32s {
         self.words(values)
     }
@@ -82,25 +148,5 @@ impl<S: Simd> Unit for Float<S> {
     #[inline(always)]
     fn dot(self, sum: S::f32s, weights: S::f32s, word: f32) -> S::f32s {
         weights.mul_add(self.splat(word), sum)
-    }
-
-    #[inline(always)]
-    fn add(self, a: S::f32s, b: S::f32s) -> S::f32s {
-        a + b
-    }
-
-    #[inline(always)]
-    fn mul(self, a: S::f32s, b: S::f32s) -> S::f32s {
-        a * b
-    }
-
-    #[inline(always)]
-    fn max(self, a: S::f32s, b: S::f32s) -> S::f32s {
-        a.max(b)
-    }
-
-    #[inline(always)]
-    fn sqrt(self, a: S::f32s) -> S::f32s {
-        a.sqrt()
     }
 }

@@ -85,6 +85,12 @@ impl Data {
         Ok(Batch { crops, truths })
     }
 
+    /// The crops on which weights are calibrated for int8: four batches that no step has.
+    pub(super) fn calibration_crops(&self) -> Result<Vec<Image<'static>>> {
+        let batches = (0..4).map(|i| Ok(self.batch(u32::MAX - i)?.crops));
+        Ok(batches.collect::<Result<Vec<_>>>()?.concat())
+    }
+
     fn crop(&self, dice: &mut Dice) -> Result<(Image<'static>, Truth)> {
         let side = self.settings.crop;
         let Canvas { mut picture, mut truth, .. } = match &self.synth {

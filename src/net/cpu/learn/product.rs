@@ -6,7 +6,8 @@
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use crate::net::cpu::Tiled;
-use crate::net::cpu::conv::{accumulate, blocks};
+use crate::net::cpu::conv::accumulate;
+use crate::net::cpu::filters::blocks;
 use crate::net::cpu::plan::GROUP;
 use crate::net::cpu::tensor::Aligned;
 use crate::net::cpu::unit::Unit;
