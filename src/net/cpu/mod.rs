@@ -116,7 +116,7 @@ fn units() -> Vec<Choice> {
         #[cfg(target_arch = "x86_64")]
         tiled::<_, 2, 8>(Set::Avx512, level.as_avx512().map(On::<_>::new)),
         #[cfg(target_arch = "x86_64")]
-        tiled::<_, 2, 6>(Set::AvxVnni, level.as_avx2().and_then(avx2::vnni)),
+        tiled::<_, 2, 5>(Set::AvxVnni, level.as_avx2().and_then(avx2::vnni)),
         #[cfg(target_arch = "x86_64")]
         tiled::<_, 2, 5>(Set::Avx2, level.as_avx2().map(avx2::plain)),
         #[cfg(target_arch = "x86_64")]
