@@ -16,6 +16,7 @@ mod images;
 mod json;
 mod reader;
 mod sample;
+mod saved;
 mod text;
 #[cfg(feature = "train")]
 mod truth;
@@ -23,10 +24,12 @@ mod xml;
 
 use std::path::Path;
 
-pub(crate) use json::parse as parse_json;
+use json::parse as parse_json;
 pub use reader::Reader;
 pub(crate) use reader::read_text;
 pub use sample::{Label, Sample};
+pub use saved::SavedDetections;
+pub(crate) use saved::{Entry, Row, rows_for};
 #[cfg(feature = "train")]
 pub(crate) use truth::{Mark, Truth, letter_width};
 

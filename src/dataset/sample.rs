@@ -185,7 +185,7 @@ impl Sample {
         }
     }
 
-    fn misfit(&self, size: [u32; 2]) -> Option<String> {
+    pub(super) fn misfit(&self, size: [u32; 2]) -> Option<String> {
         if let Some([width, height]) = self.size.filter(|&stated| stated != size && !stated.contains(&0)) {
             return Some(format!("they are for {width}×{height}"));
         }

@@ -66,14 +66,29 @@ impl Kind {
     /// `weights` with the ranges that let them run in int8, measured on `pictures`. Those should be
     /// a few dozen or more, of every kind that the detector is to see, with text of 10 to 200 pixels.
     ///
-    /// Training does this itself. Only `pse` and `unet-gcn` run in int8, and the weights of other
+    /// Training does this itself. Only `pse` runs in int8, and the weights of other
     /// detectors come back as they are.
     pub fn calibrate(self, weights: &Weights, pictures: &[Image<'_>]) -> Result<Weights> {
         match self {
             Self::Pse => weights.calibrated(Pse::first_graph(weights)?, pictures),
-            Self::UnetGcn => weights.calibrated(UnetGcn::first_graph(weights)?, pictures),
             _ => Ok(weights.clone()),
         }
+    }
+
+    /// The network of `pse` or `sigma` as an ONNX model, with `weights` or else the built-in ones.
+    /// `docs/exports.md` gives its input and outputs.
+    pub fn to_onnx(self, weights: Option<&Weights>) -> Result<Vec<u8>> {
+        let or = |pretrained: fn() -> Result<Weights>| weights.cloned().map_or_else(pretrained, Ok);
+        let (weights, graph): (_, fn(&Weights) -> _) = match self {
+            Self::Pse => (or(Pse::pretrained_weights)?, Pse::first_graph),
+            Self::Sigma => (or(Sigma::pretrained_weights)?, Sigma::first_graph),
+            _ => {
+                return Err(crate::Error::InvalidOption(format!(
+                    "`{self}` is not one network: only `pse` and `sigma` can be exported"
+                )));
+            }
+        };
+        weights.onnx(graph(&weights)?, &["logits", "direction"])
     }
 
     /// Whether its words have their characters.

@@ -2,29 +2,23 @@
 
 use std::path::{Path, PathBuf};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use image::codecs::jpeg::JpegEncoder;
 use rayon::prelude::*;
 
 use super::matching::Fate;
 use super::overlap::Overlaps;
 use super::table::{HEADINGS, caption, cells};
 use super::{Evaluation, Scores};
+use crate::Result;
 use crate::dataset::{Dataset, Sample};
 use crate::error::about;
 use crate::geometry::{Point, Rect};
+use crate::output::markup::{embedded, escaped, points};
 use crate::output::write_atomically;
-use crate::passes::resized;
-use crate::{Image, Result};
 
 const WORST: usize = 12;
 /// The long side to which pictures are shrunk.
 const PICTURE: f32 = 1100.0;
 const COLOURS: [&str; 6] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"];
-
-fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
-}
 
 /// Writes `folder/index.html`, and returns that path. It has the table, the curves of the
 /// evaluations that have one, and each evaluation's worst images.
@@ -135,24 +129,6 @@ fn worst_images(dataset: &Dataset, evaluation: &Evaluation) -> Result<String> {
     Ok(format!("<h2>The worst images for {}</h2>{body}\n", escaped(evaluation.name())))
 }
 
-fn embedded(image: &Image<'_>) -> Result<String> {
-    let (size, scale) =
-        ([image.width, image.height], (PICTURE / image.width.max(image.height) as f32).min(1.0));
-    let small = resized(
-        image,
-        size.map(|side| [0.0, side.into()]),
-        size.map(|side| ((side as f32 * scale) as u32).max(1)),
-    )?;
-    let mut bytes = Vec::new();
-    JpegEncoder::new_with_quality(&mut bytes, 80)
-        .encode_image(&small.to_rgb8())
-        .map_err(std::io::Error::other)?;
-    let ([width, height], data) = (size, BASE64_STANDARD.encode(bytes));
-    Ok(format!(
-        "<image width=\"{width}\" height=\"{height}\" preserveAspectRatio=\"none\" href=\"data:image/jpeg;base64,{data}\"/>"
-    ))
-}
-
 fn figure(sample: &Sample, evaluation: &Evaluation, i: usize) -> Result<String> {
     let found = &evaluation.predictions.images[i];
     let labels = sample.labels_at(found.size)?;
@@ -183,10 +159,10 @@ fn figure(sample: &Sample, evaluation: &Evaluation, i: usize) -> Result<String> 
         size.map_or([drawn.right + 10.0, drawn.bottom + 10.0], |size| size.map(|side| side as f32));
     let mut svg = format!(
         "<svg viewBox=\"0 0 {width} {height}\" role=\"img\">{}",
-        image.as_ref().map(embedded).transpose()?.unwrap_or_default()
+        image.as_ref().map(|image| embedded(image, PICTURE)).transpose()?.unwrap_or_default()
     );
     for (class, polygon, title) in &shapes {
-        let points: String = polygon.iter().map(|point| format!("{},{} ", point.x, point.y)).collect();
+        let points = points(polygon);
         svg += &format!(
             "<polygon class=\"{class}\" points=\"{points}\"><title>{}</title></polygon>\n",
             escaped(title)

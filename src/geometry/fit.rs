@@ -73,6 +73,7 @@ impl Band {
     }
 
     /// The stretch between two shares of its length.
+    #[cfg(any(test, feature = "train"))]
     pub(crate) fn part(&self, from: f32, to: f32) -> Self {
         let ribs = self.ribs().zip(shares(&self.middle().collect::<Vec<_>>()));
         let inner = ribs.filter(|&(_, mark)| from < mark && mark < to).map(|(rib, _)| rib);
@@ -80,6 +81,7 @@ impl Band {
     }
 
     /// PSENet's kernel at `scale`: every side moves in by area × (1 − scale²) / perimeter.
+    #[cfg(any(test, feature = "train"))]
     pub(crate) fn kernel(&self, scale: f32) -> Self {
         let (length, height) = (self.length() + 1e-3, self.height() + 1e-3);
         let inset = length * height * (1.0 - scale * scale) / (2.0 * (length + height));

@@ -2,7 +2,6 @@
 
 mod band;
 mod bands;
-#[cfg(feature = "train")]
 mod fit;
 mod join;
 mod point;

@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use super::Point;
 
-fn edges(polygon: &[Point]) -> impl Iterator<Item = (Point, Point)> {
+pub(crate) fn edges(polygon: &[Point]) -> impl Iterator<Item = (Point, Point)> {
     polygon.iter().copied().zip(polygon.iter().copied().cycle().skip(1))
 }
 
@@ -42,13 +42,11 @@ pub(crate) fn contains_each<const N: usize>(polygon: &[Point], points: &[Point])
     crossings.map(|odd| odd == 1)
 }
 
-#[cfg(any(test, feature = "train"))]
 pub(crate) fn contains(polygon: &[Point], point: Point) -> bool {
     contains_each::<1>(polygon, &[point])[0]
 }
 
 /// Calls `run` with each row and run of columns whose middles are inside, on a grid of this size.
-#[cfg(feature = "train")]
 pub(crate) fn fill(
     polygon: &[Point],
     [rows, columns]: [usize; 2],

@@ -70,6 +70,14 @@ impl Rect {
         [[left, top], [right, top], [right, bottom], [left, bottom]].map(Point::from)
     }
 
+    pub(crate) fn area(self) -> f32 {
+        self.width() * self.height()
+    }
+
+    pub(crate) fn moved(self, by: Point) -> Self {
+        Self::new(self.left + by.x, self.top + by.y, self.width(), self.height())
+    }
+
     pub(crate) fn grown(self, by: f32) -> Self {
         Self { left: self.left - by, top: self.top - by, right: self.right + by, bottom: self.bottom + by }
     }

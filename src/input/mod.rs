@@ -1,4 +1,4 @@
-//! From files, bytes and pixel buffers to an upright [`Image`](crate::Image).
+//! From files, bytes, pixel buffers and raw video to an upright [`Image`](crate::Image).
 
 mod alpha;
 mod buffers;
@@ -7,8 +7,10 @@ mod folder;
 mod jpeg;
 mod signature;
 mod tiff;
+mod y4m;
 
 pub use buffers::PixelFormat;
 pub use decode::{Decoder, Pages, decode, open};
 pub use folder::image_files;
 pub(crate) use folder::{files_in, has_image_ending};
+pub use y4m::{Frame, Y4m};

@@ -9,7 +9,9 @@ mod graph;
 mod layer;
 #[cfg(test)]
 mod naive;
+mod onnx;
 mod params;
+mod protobuf;
 #[cfg(test)]
 mod tests;
 mod weights;

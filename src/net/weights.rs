@@ -42,7 +42,7 @@ fn damaged(cause: impl fmt::Display) -> Error {
     invalid(format_args!("it is damaged, cut short or not safetensors ({cause})"))
 }
 
-fn little_endian(values: &[f32]) -> Vec<u8> {
+pub(super) fn little_endian(values: &[f32]) -> Vec<u8> {
     values.iter().flat_map(|value| value.to_le_bytes()).collect()
 }
 
@@ -208,6 +208,14 @@ impl Weights {
             ));
         }
         Self::from_views(self.detector(), &self.0.config, tensors)
+    }
+
+    /// One part as an ONNX model, whose outputs have these `names`.
+    pub(crate) fn onnx(&self, (part, graph): (&str, Graph), names: &[&str]) -> Result<Vec<u8>> {
+        let model = || {
+            super::onnx::model(&graph, &|name, shape| self.tensor(&format!("{part}.{name}"), shape), names)
+        };
+        self.build(self.detector(), |_: serde::de::IgnoredAny| model())
     }
 
     /// The network that `graph` makes with the tensors of one part.

@@ -3,8 +3,10 @@
 use image::{Rgb, RgbImage};
 use imageproc::drawing::{BresenhamLineIter, draw_filled_circle_mut};
 
+use super::canvas::{planes, stroke};
 use crate::geometry::{Point, Rect};
-use crate::{Detections, Image, Level};
+use crate::input::Frame;
+use crate::{Detections, Image, Level, Region};
 
 const OUTLINE: Rgb<u8> = Rgb([0, 230, 70]);
 const SHADOW: Rgb<u8> = Rgb([0, 50, 20]);
@@ -33,4 +35,16 @@ pub fn draw(image: &Image<'_>, found: &Detections, level: Level) -> RgbImage {
         draw_filled_circle_mut(&mut canvas, (x as i32, y as i32), 2 * radius + 2, START);
     }
     canvas
+}
+
+/// Outlines `regions` in a frame of video, each in a colour that goes with its one of `ids`.
+pub fn draw_tracks(frame: &mut Frame, regions: &[&Region], ids: &[u64]) {
+    /// The golden angle, which keeps the hues of nearby ids far apart.
+    const TURN: f32 = 2.4;
+    let radius = (frame.width().max(frame.height()) as f32 / 900.0).max(1.0);
+    for (region, id) in regions.iter().zip(ids) {
+        let (outline, (sin, cos)) = (stroke(&region.polygon(), radius), ((id % 360) as f32 * TURN).sin_cos());
+        let colour = [150.0, 128.0 + 100.0 * cos, 128.0 + 100.0 * sin];
+        planes(frame).zip(colour).for_each(|(mut plane, value)| plane.fill(&outline, value as u8));
+    }
 }

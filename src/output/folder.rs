@@ -1,11 +1,8 @@
-//! Writes files without harm to the inputs or to each other.
+//! Names files so that they harm neither the inputs nor each other.
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
-use std::io::{self, Cursor, Write};
 use std::path::{Path, PathBuf};
-
-use image::{ImageFormat, RgbImage};
 
 use crate::Result;
 use crate::error::about;
@@ -50,32 +47,9 @@ impl OutputFolder {
             }
         }
     }
-}
 
-/// Saves `picture` so that the file at `path` is either whole or as it was.
-pub fn save_png(picture: &RgbImage, path: impl AsRef<Path>) -> Result<()> {
-    about(path.as_ref(), || {
-        let mut bytes = Cursor::new(Vec::new());
-        picture.write_to(&mut bytes, ImageFormat::Png).map_err(io::Error::other)?;
-        Ok(write_atomically(path.as_ref(), bytes.get_ref())?)
-    })
-}
-
-pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    replace(path, |file| file.write_all(bytes))
-}
-
-/// Atomically even if the power fails, for what can't be quickly made again.
-#[cfg(feature = "train")]
-pub(crate) fn write_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    replace(path, |file| file.write_all(bytes).and_then(|()| file.sync_data()))
-}
-
-fn replace(path: &Path, write: impl FnOnce(&mut fs::File) -> io::Result<()>) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(Path::new(""));
-    // Opened by `File`, so that it has the usual permissions and not those of a temporary file.
-    let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-    write(file.as_file_mut())?;
-    file.persist(path)?;
-    Ok(())
+    /// A path with this very name, unless that is taken.
+    pub fn reserve_exactly(&mut self, name: &str) -> Option<PathBuf> {
+        self.taken.insert(name.to_lowercase()).then(|| self.path.join(name))
+    }
 }

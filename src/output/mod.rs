@@ -1,12 +1,27 @@
-//! Results for people and for other programs.
+//! Results for people and for other programs: reports, drawings, crops, redaction, tracks and exports.
 
+mod canvas;
+mod crop;
 mod draw;
+pub mod export;
+mod file;
 mod folder;
+mod hold;
+pub(crate) mod markup;
+mod redact;
 mod report;
+mod resume;
+mod track;
 
-pub use draw::draw;
-pub(crate) use folder::write_atomically;
+pub use crop::Cropper;
+pub use draw::{draw, draw_tracks};
+pub(crate) use file::write_atomically;
 #[cfg(feature = "train")]
-pub(crate) use folder::write_durably;
-pub use folder::{OutputFolder, save_png};
-pub use report::Report;
+pub(crate) use file::write_durably;
+pub use file::{OutputFile, save_png};
+pub use folder::OutputFolder;
+pub use hold::Hold;
+pub use redact::Redactor;
+pub use report::{Report, write_tracks};
+pub use resume::Done;
+pub use track::Tracker;

@@ -38,7 +38,9 @@ enum Outcome {
 }
 
 #[derive(Serialize)]
-struct Entry {
+pub(super) struct Entry {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<u64>,
     polygon: Vec<Point>,
     score: f64,
     angle: f64,
@@ -46,17 +48,30 @@ struct Entry {
     words: Vec<Entry>,
 }
 
-fn rounded(value: f64, places: i32) -> f64 {
+pub(super) fn rounded(value: f64, places: i32) -> f64 {
     // Adding zero turns -0 into 0.
     (value * 10_f64.powi(places)).round() / 10_f64.powi(places) + 0.0
 }
 
 impl Entry {
-    fn new(region: &Region) -> Self {
+    pub(super) fn new(region: &Region) -> Self {
         let angle = rounded(region.angle().into(), 1);
         let angle = if angle == -180.0 { 180.0 } else { angle };
-        Self { polygon: region.polygon(), score: rounded(region.score.into(), 3), angle, words: Vec::new() }
+        Self {
+            id: None,
+            polygon: region.polygon(),
+            score: rounded(region.score.into(), 3),
+            angle,
+            words: Vec::new(),
+        }
     }
+}
+
+/// Writes one line of JSON for a frame of video: its number, and its regions with their `ids`.
+pub fn write_tracks(mut out: impl Write, frame: usize, regions: &[&Region], ids: &[u64]) -> io::Result<()> {
+    let entries: Vec<_> =
+        regions.iter().zip(ids).map(|(region, &id)| Entry { id: Some(id), ..Entry::new(region) }).collect();
+    writeln!(out, r#"{{"frame":{frame},"regions":{}}}"#, serde_json::to_string(&entries)?)
 }
 
 impl<'a> Report<'a> {

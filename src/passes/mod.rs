@@ -26,6 +26,8 @@ use crate::{Candidates, Detections, Detector, Error, Image, Result, Scan};
 
 /// The long side to which an overview is shrunk, unless an option fixes the scale.
 const OVERVIEW: f32 = 1280.0;
+/// The share of a scan's least score that is enough with high recall.
+const HIGH_RECALL: f32 = 0.2;
 
 /// The [`Detector`] that a [`Scan`] makes.
 ///
@@ -93,7 +95,9 @@ impl<S: Scan> Passes<S> {
 
     fn find(&self, image: &Image<'_>) -> Result<Detections> {
         let (frame, needs, options) = (frame(image), self.scan.needs(), &self.options);
-        let min_score = options.min_score.unwrap_or(needs.min_score);
+        let min_score = options
+            .min_score
+            .unwrap_or(needs.min_score * if options.high_recall { HIGH_RECALL } else { 1.0 });
         let seen = self.look(image)?;
         let [words, lines] = fuse::fuse(&seen, frame, &needs, min_score);
         let candidates = Candidates { words, lines: lines.into_iter().map(|line| line.region).collect() };

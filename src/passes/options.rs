@@ -25,6 +25,7 @@ pub struct Options {
     pub(super) min_height: Option<f32>,
     pub(super) max_height: Option<f32>,
     pub(super) min_score: Option<f32>,
+    pub(super) high_recall: bool,
     pub(super) margin: f32,
     pub(super) max_gap: Option<f32>,
     pub(super) order: Order,
@@ -100,6 +101,13 @@ impl Options {
     /// Reports text that scores at least this, from 0 to 1. Each detector has its own default.
     pub fn with_min_score(mut self, score: f32) -> Self {
         self.min_score = Some(score);
+        self
+    }
+
+    /// Leans towards reporting what may be text, as redaction should, at the cost of many more false
+    /// alarms. It lowers the detector's default least score.
+    pub fn with_high_recall(mut self, high_recall: bool) -> Self {
+        self.high_recall = high_recall;
         self
     }
 

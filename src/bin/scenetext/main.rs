@@ -3,10 +3,14 @@
 mod args;
 mod detect;
 mod eval;
+mod export;
 mod ordered;
 mod paths;
+mod printing;
+mod saving;
 #[cfg_attr(not(feature = "train"), path = "no_train.rs")]
 mod train;
+mod video;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
@@ -19,7 +23,9 @@ use crate::args::{Arguments, Command};
 
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
-        Command::Detect(arguments) => detect::run(arguments),
+        Command::Detect(arguments) => detect::run(*arguments),
+        Command::Video(arguments) => video::run(arguments),
+        Command::Export(arguments) => export::run(arguments),
         Command::Eval(arguments) => eval::run(arguments),
         Command::Train(arguments) => train::train(*arguments),
         Command::Synth(arguments) => train::synth(arguments),
@@ -27,7 +33,9 @@ fn main() -> ExitCode {
     match outcome {
         Ok(status) => status,
         // Whoever was reading has all that they want, as `head` does.
-        Err(Error::Io(error)) if error.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(error) if matches!(error.cause(), Error::Io(cause) if cause.kind() == ErrorKind::BrokenPipe) => {
+            ExitCode::SUCCESS
+        }
         Err(error) => {
             complain(&error);
             ExitCode::from(if matches!(error, Error::InvalidOption(_)) { 2 } else { 1 })

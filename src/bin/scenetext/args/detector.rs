@@ -1,85 +1,17 @@
-//! The command line.
+//! The arguments that choose a detector and its options, which several commands share.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use clap::builder::PossibleValuesParser;
-use clap::{Args, Parser, Subcommand, ValueEnum};
-use scenetext::dataset;
-use scenetext::eval::Protocol;
+use clap::Args;
 use scenetext::geometry::Rect;
-use scenetext::{Device, Error, InstructionSet, Kind, Level, Options, Order, Precision, Result};
+use scenetext::{Detector, Device, Error, InstructionSet, Kind, Options, Order, Precision, Result, Weights};
 
-/// Parses one of the library's named enums, and lists its values in the help.
-macro_rules! one_of {
-    ($type:ty) => {
-        clap::builder::TypedValueParser::try_map(
-            clap::builder::PossibleValuesParser::new(<$type>::ALL.iter().map(|value| value.name())),
-            |name| name.parse::<$type>(),
-        )
-    };
-}
-#[cfg(feature = "train")]
-pub(crate) use one_of;
-
-/// Finds text in photographs, screenshots and scans.
-#[derive(Parser)]
-#[command(version)]
-pub struct Arguments {
-    #[command(subcommand)]
-    pub command: Command,
-}
-
-#[derive(Subcommand)]
-pub enum Command {
-    /// Find the words and lines in images.
-    Detect(Detect),
-    /// Score detectors, weights or saved detections against labels.
-    Eval(Eval),
-    /// Fine-tune a detector on labelled images, or train one from scratch.
-    Train(Box<crate::train::Train>),
-    /// Make pictures of synthetic text, with labels.
-    Synth(crate::train::Synth),
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Format {
-    /// A table for each image.
-    Text,
-    /// A line of JSON for each image.
-    Jsonl,
-}
+use super::one_of;
 
 #[derive(Args)]
-pub struct Detect {
-    /// Image files, or folders to search. `-` reads paths from standard input, one to a line.
-    #[arg(value_name = "PATH", required = true)]
-    pub paths: Vec<PathBuf>,
-
-    /// What to report.
-    #[arg(long, default_value_t, value_parser = one_of!(Level))]
-    pub level: Level,
-
-    /// How to print it.
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    pub format: Format,
-
-    /// Save each image with its text outlined, as DIR/NAME.outlined.png.
-    #[arg(long, value_name = "DIR")]
-    pub draw: Option<PathBuf>,
-
-    /// Save pictures of the method's stages, as DIR/NAME.stages.1-STAGE.png and so on.
-    #[arg(long, value_name = "DIR")]
-    pub stages: Option<PathBuf>,
-
-    /// Add the time from decoded pixels to polygons, and take the images one at a time.
-    #[arg(long)]
-    pub timings: bool,
-
-    /// Refuse larger images.
-    #[arg(long, value_name = "N", default_value_t = 300.0, value_parser = positive)]
-    pub max_megapixels: f64,
-
+#[command(next_help_heading = "Detector")]
+pub struct Method {
     /// The method.
     #[arg(long = "detector", value_name = "NAME", default_value_t, value_parser = one_of!(Kind))]
     pub kind: Kind,
@@ -87,67 +19,13 @@ pub struct Detect {
     /// A weight file to use in place of the built-in weights.
     #[arg(long, value_name = "FILE")]
     pub weights: Option<PathBuf>,
-
-    #[command(flatten)]
-    pub options: DetectorArguments,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum EvalFormat {
-    /// One table, in percent.
-    Text,
-    /// A line of JSON for each detector, with figures from 0 to 1.
-    Json,
-}
-
-#[derive(Args)]
-pub struct Eval {
-    /// A label file, or a folder of them.
-    pub labels: PathBuf,
-
-    /// A method to score, or `all`. May be given more than once [default: pse].
-    #[arg(long = "detector", value_name = "NAME", value_delimiter = ',')]
-    #[arg(value_parser = PossibleValuesParser::new(Kind::ALL.iter().map(|kind| kind.name()).chain(["all"])))]
-    pub detectors: Vec<String>,
-
-    /// A weight file to score. May be given more than once.
-    #[arg(long, value_name = "FILE")]
-    pub weights: Vec<PathBuf>,
-
-    /// Saved detections to score: JSON Lines, or any label format. May be given more than once.
-    #[arg(long, value_name = "FILE")]
-    pub detections: Vec<PathBuf>,
-
-    /// What to score [default: word, and saved detections as they are].
-    #[arg(long, value_parser = one_of!(Level))]
-    pub level: Option<Level>,
-
-    /// The rule for matching detections to labels.
-    #[arg(long, default_value_t, value_parser = one_of!(Protocol))]
-    pub protocol: Protocol,
-
-    /// How to print the scores.
-    #[arg(long, value_enum, default_value_t = EvalFormat::Text)]
-    pub format: EvalFormat,
-
-    /// Write DIR/index.html, with the precision-recall curve and the worst images.
-    #[arg(long, value_name = "DIR")]
-    pub report: Option<PathBuf>,
-
-    /// The labels' format [default: worked out].
-    #[arg(long, value_name = "NAME", value_parser = one_of!(dataset::Format))]
-    pub label_format: Option<dataset::Format>,
-
-    /// The folder that has the images [default: searched for near the labels].
-    #[arg(long, value_name = "DIR")]
-    pub images: Option<PathBuf>,
-
-    /// The labels are for the images as they are stored, before their EXIF rotation.
-    #[arg(long)]
-    pub labels_before_exif: bool,
-
-    #[command(flatten)]
-    pub options: DetectorArguments,
+impl Method {
+    pub fn build(&self, options: Options) -> Result<Box<dyn Detector>> {
+        let weights = self.weights.as_ref().map(Weights::open).transpose()?;
+        self.kind.build(&weights.into_iter().fold(options, Options::with_weights))
+    }
 }
 
 #[derive(Args)]
@@ -196,6 +74,10 @@ pub struct DetectorArguments {
     /// The least score to report, from 0 to 1 [default: the detector's own].
     #[arg(long, value_name = "SCORE")]
     min_score: Option<f32>,
+
+    /// Lean towards reporting what may be text, as redaction does.
+    #[arg(long)]
+    pub high_recall: bool,
 
     /// Where the network runs.
     #[arg(long, default_value_t, value_parser = one_of!(Device), help_heading = "Processor")]
@@ -246,6 +128,7 @@ impl DetectorArguments {
             values.into_iter().fold(options, with)
         }
         let options = (Options::default().with_precision(self.precision).with_margin(self.margin))
+            .with_high_recall(self.high_recall)
             .with_device(self.device)
             .with_order(self.order)
             .with_right_to_left(self.right_to_left);
@@ -259,10 +142,6 @@ impl DetectorArguments {
         let options = set(options, self.max_gap, Options::with_max_gap);
         set(options, self.max_isa, Options::with_max_instruction_set)
     }
-}
-
-fn positive(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|&number| number > 0.0).ok_or("expected a number above 0")
 }
 
 fn rectangle(text: &str) -> Result<Rect, &'static str> {

@@ -1,0 +1,151 @@
+//! The arguments of `scenetext detect`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use scenetext::output::{Cropper, Redactor, export};
+use scenetext::{Error, Level, Result};
+
+use super::{DetectorArguments, Method, one_of};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    Text,
+    Jsonl,
+    Export(export::Format),
+}
+
+impl Format {
+    fn parser() -> impl TypedValueParser<Value = Self> {
+        let names =
+            ["text", "jsonl"].into_iter().chain(export::Format::ALL.iter().map(|format| format.name()));
+        PossibleValuesParser::new(names).try_map(|name| match &name[..] {
+            "text" => Ok(Self::Text),
+            "jsonl" => Ok(Self::Jsonl),
+            other => other.parse().map(Self::Export),
+        })
+    }
+
+    pub fn export(self) -> Option<export::Format> {
+        if let Self::Export(format) = self { Some(format) } else { None }
+    }
+}
+
+#[derive(Args)]
+pub struct Hiding {
+    /// Blur in place of the black fill. Text can sometimes be worked out from a blur.
+    #[arg(long)]
+    blur: bool,
+
+    /// Hide this much more on all sides, as a share of the text's height.
+    #[arg(long, value_name = "SHARE", default_value_t = Redactor::MARGIN)]
+    redact_margin: f32,
+}
+
+impl Hiding {
+    pub fn redactor(&self) -> Result<Redactor> {
+        Ok(Redactor::new(self.redact_margin)?.with_blur(self.blur))
+    }
+}
+
+#[derive(Args)]
+pub struct Detect {
+    /// Image files, or folders to search. `-` reads paths from standard input, one to a line.
+    #[arg(value_name = "PATH", required = true)]
+    pub paths: Vec<PathBuf>,
+
+    /// What to report.
+    #[arg(long, default_value_t, value_parser = one_of!(Level))]
+    pub level: Level,
+
+    /// A table for each image, a line of JSON for each, or an export.
+    #[arg(long, default_value = "text", value_parser = Format::parser())]
+    pub format: Format,
+
+    /// Where an export's files go. Without it, paddle and coco are printed.
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+
+    /// Save each image with its text outlined, as DIR/NAME.outlined.png.
+    #[arg(long, value_name = "DIR")]
+    pub draw: Option<PathBuf>,
+
+    /// Save pictures of the method's stages, as DIR/NAME.stages.1-STAGE.png and so on.
+    #[arg(long, value_name = "DIR")]
+    pub stages: Option<PathBuf>,
+
+    /// Save each region upright, as DIR/NAME.crops.0000.png and so on, listed in DIR/NAME.crops.jsonl.
+    #[arg(long, value_name = "DIR")]
+    pub crops: Option<PathBuf>,
+
+    /// The height of a crop, with its margin.
+    #[arg(long, value_name = "PIXELS", default_value_t = Cropper::HEIGHT, requires = "crops")]
+    pub crop_height: u32,
+
+    /// The margin on all sides of a crop, as a share of the text's height.
+    #[arg(long, value_name = "SHARE", default_value_t = Cropper::MARGIN, requires = "crops")]
+    pub crop_margin: f32,
+
+    /// Save each image with its text hidden, as DIR/NAME.redacted.png. It implies --high-recall.
+    #[arg(long, value_name = "DIR")]
+    pub redact: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub hiding: Hiding,
+
+    /// Use saved or corrected detections in place of a detector: JSON Lines, or any label format.
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["stages", "kind", "weights", "search", "ignore", "min_score", "min_height", "max_height", "margin"])]
+    pub detections: Option<PathBuf>,
+
+    /// Add JSON Lines to FILE in place of printing them, and skip the images that it already has.
+    #[arg(long, value_name = "FILE", conflicts_with = "skip")]
+    pub resume: Option<PathBuf>,
+
+    /// Skip the images that the JSON Lines in FILE already have.
+    #[arg(long, value_name = "FILE")]
+    pub skip: Option<PathBuf>,
+
+    /// Add the time from decoded pixels to polygons, and take the images one at a time.
+    #[arg(long)]
+    pub timings: bool,
+
+    /// Refuse larger images.
+    #[arg(long, value_name = "N", default_value_t = 300.0, value_parser = positive)]
+    pub max_megapixels: f64,
+
+    #[command(flatten)]
+    pub method: Method,
+
+    #[command(flatten)]
+    pub options: DetectorArguments,
+}
+
+impl Detect {
+    /// Checks the rules between options that clap can't.
+    pub fn settle(&mut self) -> Result<()> {
+        let broken = match self.format.export() {
+            Some(format) if self.out.is_none() && !format.is_list() => {
+                format!("`{format}` has a file for each image: name their folder with --out DIR")
+            }
+            Some(_) if self.resume.is_some() => "--resume writes JSON Lines, and no other format".into(),
+            None if self.out.is_some() => "--out is for exports: choose one with --format".into(),
+            _ if self.hiding.blur && self.redact.is_none() => "--blur needs --redact DIR".into(),
+            _ => {
+                self.format = if self.resume.is_some() { Format::Jsonl } else { self.format };
+                return Ok(());
+            }
+        };
+        Err(Error::InvalidOption(broken))
+    }
+
+    /// Whether it must know all its images before it starts on one.
+    pub fn needs_all_paths(&self) -> bool {
+        let given = [&self.out, &self.draw, &self.stages, &self.crops, &self.redact, &self.detections];
+        given.iter().any(|path| path.is_some())
+    }
+}
+
+fn positive(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|&number| number > 0.0).ok_or("expected a number above 0")
+}

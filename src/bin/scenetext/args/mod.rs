@@ -1,0 +1,107 @@
+//! The command line.
+
+mod detect;
+mod detector;
+mod eval;
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use scenetext::{Kind, Level};
+
+pub use self::detect::{Detect, Format, Hiding};
+#[cfg(feature = "train")]
+pub use self::detector::Threads;
+pub use self::detector::{DetectorArguments, Method};
+pub use self::eval::{Eval, EvalFormat};
+
+/// Parses one of the library's named enums, and lists its values in the help.
+macro_rules! one_of {
+    ($type:ty) => {
+        clap::builder::TypedValueParser::try_map(
+            clap::builder::PossibleValuesParser::new(<$type>::ALL.iter().map(|value| value.name())),
+            |name| name.parse::<$type>(),
+        )
+    };
+}
+pub(crate) use one_of;
+
+/// Finds text in photographs, screenshots and scans.
+#[derive(Parser)]
+#[command(version)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Find the words and lines in images.
+    Detect(Box<Detect>),
+    /// Hide or follow the text in y4m video, in a pipe between two ffmpegs.
+    ///
+    /// ffmpeg -i in.mp4 -pix_fmt yuv420p -f yuv4mpegpipe - | scenetext video | ffmpeg -i - out.mp4
+    Video(Video),
+    /// Score detectors, weights or saved detections against labels.
+    Eval(Eval),
+    /// Fine-tune a detector on labelled images, or train one from scratch.
+    Train(Box<crate::train::Train>),
+    /// Make pictures of synthetic text, with labels.
+    Synth(crate::train::Synth),
+    /// Write the network of `pse` or `sigma` as an ONNX model.
+    Export(Export),
+}
+
+#[derive(Args)]
+pub struct Video {
+    /// A y4m file, or `-` for standard input.
+    #[arg(default_value = "-")]
+    pub input: PathBuf,
+
+    /// Where to write y4m, or `-` for standard output.
+    #[arg(default_value = "-")]
+    pub output: PathBuf,
+
+    /// Hide the text, which is the default.
+    #[arg(long)]
+    redact: bool,
+
+    /// Don't hide the text, but outline it in a colour for each id.
+    #[arg(long, conflicts_with_all = ["redact", "blur", "redact_margin", "hold"])]
+    pub draw: bool,
+
+    /// Keep text hidden for this many frames before and after each in which it is found.
+    #[arg(long, value_name = "FRAMES", default_value_t = 10, value_parser = clap::value_parser!(u16).range(..=300))]
+    pub hold: u16,
+
+    #[command(flatten)]
+    pub hiding: Hiding,
+
+    /// Write a line of JSON for each frame, with its regions and their ids.
+    #[arg(long, value_name = "FILE")]
+    pub tracks: Option<PathBuf>,
+
+    /// What to outline, and to give ids to.
+    #[arg(long, default_value_t, value_parser = one_of!(Level))]
+    pub level: Level,
+
+    #[command(flatten)]
+    pub method: Method,
+
+    #[command(flatten)]
+    pub options: DetectorArguments,
+}
+
+#[derive(Args)]
+pub struct Export {
+    /// The model to write, such as pse.onnx.
+    pub file: PathBuf,
+
+    /// The method [default: that of the weights, or pse].
+    #[arg(long = "detector", value_name = "NAME", value_parser = one_of!(Kind))]
+    pub kind: Option<Kind>,
+
+    /// A weight file to use in place of the built-in weights.
+    #[arg(long, value_name = "FILE")]
+    pub weights: Option<PathBuf>,
+}

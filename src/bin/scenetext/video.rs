@@ -1,0 +1,99 @@
+//! `scenetext video`.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use scenetext::input::{Frame, Y4m};
+use scenetext::output::{Hold, OutputFile, Tracker, draw_tracks, write_tracks};
+use scenetext::{Detections, Error, Result};
+
+use crate::args::Video;
+use crate::paths::is_stdin;
+use crate::printing::STDOUT;
+use crate::{check_level, ordered};
+
+/// A file, or standard output, whose errors name it.
+struct Sink {
+    file: Option<OutputFile>,
+    name: PathBuf,
+}
+
+impl Sink {
+    fn open(path: &Path, inputs: &[&Path]) -> Result<Self> {
+        let file = (!is_stdin(path)).then(|| OutputFile::create(path, inputs.iter().copied())).transpose()?;
+        Ok(Self { name: if file.is_some() { path.into() } else { STDOUT.into() }, file })
+    }
+
+    fn write(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        let out: &mut dyn Write = match &mut self.file {
+            Some(file) => file,
+            None => &mut io::stdout().lock(),
+        };
+        write(out).and_then(|()| out.flush()).map_err(|error| Error::from(error).in_file(&self.name))
+    }
+
+    fn finish(self) -> Result<()> {
+        self.file.map_or(Ok(()), OutputFile::finish)
+    }
+}
+
+pub fn run(arguments: Video) -> Result<ExitCode> {
+    let Video { input, output, tracks, draw, level, method, options, .. } = &arguments;
+    if (is_stdin(input) && io::stdin().is_terminal()) || (is_stdin(output) && io::stdout().is_terminal()) {
+        return Err(Error::InvalidOption(
+            "video needs a pipe or a file on each side: see `scenetext video --help`".into(),
+        ));
+    }
+    if tracks
+        .as_ref()
+        .is_some_and(|tracks| std::path::absolute(tracks).ok() == std::path::absolute(output).ok())
+    {
+        return Err(Error::InvalidOption("the tracks and the video can't go to the same place".into()));
+    }
+    check_level(method.kind, *level)?;
+    options.start_threads()?;
+    let (detector, redactor) = (
+        method.build(options.options().with_high_recall(options.high_recall || !draw))?,
+        arguments.hiding.redactor()?,
+    );
+    let (source, name): (Box<dyn BufRead + Send>, _) = match is_stdin(input) {
+        true => (Box::new(BufReader::new(io::stdin())), Path::new("standard input")),
+        false => (
+            Box::new(BufReader::new(File::open(input).map_err(|error| Error::from(error).in_file(input))?)),
+            &**input,
+        ),
+    };
+    let frames = Y4m::new(source).map_err(|error| error.in_file(name))?;
+    // The shell may have opened a file as standard input.
+    let inputs: Vec<_> =
+        [&**input, "/dev/stdin".as_ref()].into_iter().chain(method.weights.as_deref()).collect();
+    let (mut out, mut log) =
+        (Sink::open(output, &inputs)?, tracks.as_ref().map(|path| Sink::open(path, &inputs)).transpose()?);
+    out.write(|out| out.write_all(frames.header()))?;
+
+    let find =
+        move |frame: Result<Frame>| frame.and_then(|frame| Ok((detector.detect(&frame.to_image())?, frame)));
+    let (mut tracker, mut hold, mut ending) = (Tracker::default(), Hold::new(arguments.hold.into()), Ok(()));
+    let hide = |out: &mut Sink, (mut frame, hidden): (Frame, Detections)| {
+        redactor.redact_frame(&mut frame, &hidden)?;
+        out.write(|out| frame.write_to(out))
+    };
+    for (number, result) in ordered::map(frames, rayon::current_num_threads() + 1, find).enumerate() {
+        let Ok((found, mut frame)) = result.map_err(|error| ending = Err(error.in_file(name))) else { break };
+        let regions = found.regions(*level);
+        let ids = if *draw || log.is_some() { tracker.update(&regions) } else { Vec::new() };
+        log.iter_mut().try_for_each(|log| log.write(|log| write_tracks(log, number, &regions, &ids)))?;
+        if *draw {
+            draw_tracks(&mut frame, &regions, &ids);
+            out.write(|out| frame.write_to(out))?;
+        } else if let Some(held) = hold.push(frame, &found) {
+            hide(&mut out, held)?;
+        }
+    }
+    // A pipe still gets the frames before a damaged one. A file is whole or is not made.
+    std::iter::from_fn(|| hold.pop()).try_for_each(|held| hide(&mut out, held))?;
+    ending?;
+    log.into_iter().chain([out]).try_for_each(Sink::finish).map(|()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,189 @@
+//! Raw video in YUV4MPEG2, as ffmpeg pipes it with `-f yuv4mpegpipe`.
+
+use std::io::{self, BufRead, Read, Write};
+
+use crate::{Error, Image, Result};
+
+/// The longest header that is read.
+const MAX_LINE: u64 = 4096;
+/// The most pixels in a frame, which is twice those of 8K.
+const MAX_PIXELS: u64 = 1 << 26;
+
+#[derive(Clone, Copy, Debug)]
+struct Shape {
+    size: [u32; 2],
+    /// How many times fewer columns and rows the two planes of colour have, if there are any.
+    shrunk: Option<[u32; 2]>,
+}
+
+impl Shape {
+    /// The size of each, and how much it is shrunk.
+    fn planes(self) -> impl Iterator<Item = [[u32; 2]; 2]> {
+        let all = [Some([1, 1]), self.shrunk, self.shrunk].into_iter().flatten();
+        all.map(move |shrunk| [[0, 1].map(|axis| self.size[axis].div_ceil(shrunk[axis])), shrunk])
+    }
+}
+
+fn count([width, height]: [u32; 2]) -> usize {
+    width as usize * height as usize
+}
+
+/// The frames of a y4m stream with 8 bits a sample. It ends after its first error.
+///
+/// To write a stream like it, write its [header](Self::header) and then each [`Frame`].
+#[derive(Debug)]
+pub struct Y4m<R> {
+    source: Option<R>,
+    header: Vec<u8>,
+    shape: Shape,
+    frames: u64,
+}
+
+/// One frame of video, as planes of brightness and colour.
+#[derive(Clone)]
+pub struct Frame {
+    header: Vec<u8>,
+    data: Vec<u8>,
+    shape: Shape,
+}
+
+fn line(source: &mut impl BufRead) -> io::Result<Vec<u8>> {
+    let mut line = Vec::new();
+    source.take(MAX_LINE).read_until(b'\n', &mut line).map(|_| line)
+}
+
+impl<R: BufRead> Y4m<R> {
+    /// Reads the stream's header. Frames of over 67 megapixels are refused.
+    pub fn new(mut source: R) -> Result<Self> {
+        let header = line(&mut source)?;
+        if header.is_empty() {
+            return Err(Error::Empty);
+        }
+        let text = String::from_utf8_lossy(&header);
+        let unsupported = |cause: &str| {
+            Error::UnsupportedImage(format!(
+                "{cause}: convert it with `ffmpeg -i FILE -pix_fmt yuv420p -f yuv4mpegpipe -`"
+            ))
+        };
+        let fields = text.strip_prefix("YUV4MPEG2 ").and_then(|rest| rest.strip_suffix('\n'));
+        let fields = fields.ok_or_else(|| unsupported("it is not y4m video"))?;
+        let field = |tag: char| fields.split_whitespace().find_map(|field| field.strip_prefix(tag));
+        let [Some(width), Some(height)] =
+            ['W', 'H'].map(|tag| field(tag)?.parse::<u32>().ok().filter(|&side| side > 0))
+        else {
+            return Err(Error::DamagedImage("its header has no usable width and height".into()));
+        };
+        if u64::from(width) * u64::from(height) > MAX_PIXELS {
+            return Err(Error::TooLarge { width, height, limit: MAX_PIXELS });
+        }
+        let shrunk = match field('C').unwrap_or("420") {
+            "420" | "420jpeg" | "420mpeg2" | "420paldv" => Some([2, 2]),
+            "411" => Some([4, 1]),
+            "422" => Some([2, 1]),
+            "444" => Some([1, 1]),
+            "mono" => None,
+            other => {
+                return Err(unsupported(&format!(
+                    "its pixels are `{other:.20}`, which is not opaque with 8 bits a sample"
+                )));
+            }
+        };
+        Ok(Self { source: Some(source), header, shape: Shape { size: [width, height], shrunk }, frames: 0 })
+    }
+
+    /// The stream's first line, with its line end.
+    pub fn header(&self) -> &[u8] {
+        &self.header
+    }
+
+    fn read(&self, source: &mut R) -> Result<Option<Frame>> {
+        let (header, damaged) =
+            (line(source)?, |what| Err(Error::DamagedImage(format!("frame {} {what}", self.frames))));
+        if header.is_empty() {
+            return Ok(None);
+        }
+        if !header.starts_with(b"FRAME") || !header.ends_with(b"\n") {
+            return damaged("does not start with `FRAME`");
+        }
+        let length = self.shape.planes().map(|[size, _]| count(size)).sum();
+        let mut data = Vec::with_capacity(length);
+        if source.take(length as u64).read_to_end(&mut data)? < length {
+            return damaged("is cut short");
+        }
+        Ok(Some(Frame { header, data, shape: self.shape }))
+    }
+}
+
+impl<R: BufRead> Iterator for Y4m<R> {
+    type Item = Result<Frame>;
+
+    fn next(&mut self) -> Option<Result<Frame>> {
+        let mut source = self.source.take()?;
+        let frame = self.read(&mut source).transpose()?;
+        (self.source, self.frames) = (frame.is_ok().then_some(source), self.frames + 1);
+        Some(frame)
+    }
+}
+
+impl Frame {
+    /// Pixels in a row.
+    pub fn width(&self) -> u32 {
+        self.shape.size[0]
+    }
+
+    /// The number of rows.
+    pub fn height(&self) -> u32 {
+        self.shape.size[1]
+    }
+
+    /// The frame for a detector. A stream does not say which colours it means, so they are only
+    /// about right: those of BT.601, with brightness as it is stored.
+    pub fn to_image(&self) -> Image<'_> {
+        let ([width, height], (brightness, colours)) =
+            (self.shape.size, self.data.split_at(count(self.shape.size)));
+        let Some([[across, _], [wide, high]]) = self.shape.planes().nth(1) else {
+            return Image { data: brightness.into(), width, height, channels: 1, stride: width as usize };
+        };
+        let (blues, reds) = colours.split_at(colours.len() / 2);
+        let colours = blues.chunks(across as usize).zip(reds.chunks(across as usize));
+        let (mut data, mut tints) =
+            (vec![0; 3 * brightness.len()], vec![[0_i16; 3]; (across * wide) as usize]);
+        let strips = data.chunks_mut(3 * count([width, high])).zip(brightness.chunks(count([width, high])));
+        for ((out, brightness), (blues, reds)) in strips.zip(colours) {
+            for (tints, (&blue, &red)) in tints.chunks_exact_mut(wide as usize).zip(blues.iter().zip(reds)) {
+                let (blue, red) = (i16::from(blue) - 128, i16::from(red) - 128);
+                tints.fill([(90 * red) >> 6, (-22 * blue - 46 * red) >> 6, (113 * blue) >> 6]);
+            }
+            for (out, brightness) in out.chunks_mut(3 * width as usize).zip(brightness.chunks(width as usize))
+            {
+                out.as_chunks_mut()
+                    .0
+                    .iter_mut()
+                    .zip(brightness)
+                    .for_each(|(pixel, &grey)| *pixel = [grey; 3]);
+                let values = out.iter_mut().zip(tints.as_flattened());
+                values.for_each(|(value, tint)| *value = (i16::from(*value) + tint).clamp(0, 255) as u8);
+            }
+        }
+        Image::packed(data, width, height, 3)
+    }
+
+    /// Writes the frame as it stands in a stream.
+    pub fn write_to(&self, mut out: impl Write) -> io::Result<()> {
+        out.write_all(&self.header).and_then(|()| out.write_all(&self.data))
+    }
+
+    /// Each plane with its size, and how many times it is shrunk across and down.
+    pub(crate) fn planes_mut(&mut self) -> impl Iterator<Item = (&mut [u8], [u32; 2], [u32; 2])> {
+        let mut rest = &mut self.data[..];
+        self.shape
+            .planes()
+            .filter_map(move |[size, shrunk]| Some((rest.split_off_mut(..count(size))?, size, shrunk)))
+    }
+}
+
+impl std::fmt::Debug for Frame {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Frame({}×{})", self.width(), self.height())
+    }
+}

@@ -1,0 +1,95 @@
+//! Upright pictures of words and lines, for a recogniser.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use image::RgbImage;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::report::Entry;
+use super::{save_png, write_atomically};
+use crate::error::{about, all_or_first_error, require};
+use crate::passes::straightened;
+use crate::{Image, Region, Result};
+
+/// A longer crop is squeezed to this many times its height.
+const LONGEST: f32 = 256.0;
+
+/// Cuts regions out of their image: level, the right way up, and straightened if they are curved.
+///
+/// ```
+/// use scenetext::output::Cropper;
+/// use scenetext::{Detector, Pse};
+///
+/// let image = scenetext::open("assets/shop.jpg")?;
+/// for word in Pse::pretrained()?.detect(&image)?.words() {
+///     assert_eq!(Cropper::default().crop(&image, word)?.height(), 48);
+/// }
+/// # Ok::<(), scenetext::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Cropper {
+    height: u32,
+    margin: f32,
+}
+
+impl Default for Cropper {
+    fn default() -> Self {
+        Self { height: Self::HEIGHT, margin: Self::MARGIN }
+    }
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    crop: Cow<'a, str>,
+    image: Cow<'a, str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    page: Option<usize>,
+    region: usize,
+    #[serde(flatten)]
+    entry: Entry,
+}
+
+impl Cropper {
+    /// The default height, which is what PaddleOCR's recognisers take.
+    pub const HEIGHT: u32 = 48;
+    /// The default margin.
+    pub const MARGIN: f32 = 0.1;
+
+    /// Crops are `height` pixels high, from 1 to 1024. That includes a `margin` on every side, which
+    /// is a share of the text's height from 0 to 10.
+    pub fn new(height: u32, margin: f32) -> Result<Self> {
+        require((1..=1024).contains(&height), "a crop's height must be from 1 to 1024 pixels")?;
+        require((0.0..=10.0).contains(&margin), "a crop's margin must be from 0 to 10 text heights")?;
+        Ok(Self { height, margin })
+    }
+
+    /// The picture of one region. Its width keeps the text's proportions.
+    pub fn crop(&self, image: &Image<'_>, region: &Region) -> Result<RgbImage> {
+        let band = region.band.grown(self.margin * region.band.height());
+        let width = (band.length() / band.height()).min(LONGEST) * self.height as f32;
+        Ok(straightened(image, &band, [(width.round() as u32).max(1), self.height])?.to_rgb8())
+    }
+
+    /// Saves each region's crop at the path that comes with it, and then a `manifest` with a line of
+    /// JSON for each. `source` is the image's file and its page, if it has several.
+    pub fn save(
+        &self,
+        image: &Image<'_>,
+        (source, page): (&Path, Option<usize>),
+        crops: &[(&Region, PathBuf)],
+        manifest: &Path,
+    ) -> Result<()> {
+        let save = |(i, (region, path)): (usize, &(&Region, PathBuf))| {
+            save_png(&self.crop(image, region)?, path)?;
+            let crop =
+                path.strip_prefix(manifest.parent().unwrap_or(manifest)).unwrap_or(path).to_string_lossy();
+            let row =
+                Row { crop, image: source.to_string_lossy(), page, region: i, entry: Entry::new(region) };
+            Ok(serde_json::to_string(&row).map_err(std::io::Error::from)? + "\n")
+        };
+        let rows = all_or_first_error(crops.par_iter().enumerate().map(save))?.concat();
+        about(manifest, || Ok(write_atomically(manifest, rows.as_bytes())?))
+    }
+}
