@@ -2,8 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use rayon::iter::ParallelIterator;
-
 /// A result whose error is [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -153,12 +151,4 @@ pub(crate) fn about<T>(path: &Path, work: impl FnOnce() -> Result<T>) -> Result<
 /// An [`Error::InvalidOption`] that states `rule`, unless it `holds`.
 pub(crate) fn require(holds: bool, rule: &str) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::InvalidOption(rule.into())) }
-}
-
-/// All the results, or the first error in their order. Rayon's own `collect` gives whichever error
-/// it meets first, which depends on the threads.
-pub(crate) fn all_or_first_error<T: Send>(
-    results: impl ParallelIterator<Item = Result<T>>,
-) -> Result<Vec<T>> {
-    results.collect::<Vec<_>>().into_iter().collect()
 }

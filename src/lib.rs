@@ -2,14 +2,17 @@
 
 // Each module uses only those before it.
 mod names;
+mod sorting;
 
 pub mod geometry;
 
+mod canvas;
 mod detections;
 mod detector;
 #[cfg(feature = "train")]
 mod dice;
 mod error;
+mod parallel;
 mod pixels;
 
 pub mod input;

@@ -1,58 +1,14 @@
 //! The `scenetext` command.
 
+mod command;
 mod common;
 
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
 
-use common::Sheet;
+use command::{detect, finish, pictures, start};
 use serde_json::Value;
-use tempfile::TempDir;
-
-struct Run {
-    status: Option<i32>,
-    out: String,
-    errors: String,
-}
-
-impl Run {
-    fn rows(&self) -> Vec<Value> {
-        self.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
-    }
-
-    fn images(&self) -> Vec<String> {
-        self.rows().iter().map(|row| row["image"].as_str().unwrap().replace('\\', "/")).collect()
-    }
-}
-
-fn start(folder: &TempDir, arguments: &[&str]) -> Child {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_scenetext"));
-    command.current_dir(folder).arg("detect").args(arguments);
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
-}
-
-fn finish(child: Child) -> Run {
-    let output = child.wait_with_output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    Run { status: output.status.code(), out: text(output.stdout), errors: text(output.stderr) }
-}
-
-fn detect(folder: &TempDir, arguments: &[&str]) -> Run {
-    finish(start(folder, arguments))
-}
-
-/// A folder with a PNG of one line of two words under each of `names`.
-fn pictures(names: &[&str]) -> TempDir {
-    let (folder, mut sheet) = (tempfile::tempdir().unwrap(), Sheet::new(300, 90));
-    sheet.write("North platform", 30.0, 20, 55);
-    for path in names.iter().map(|name| folder.path().join(name)) {
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        sheet.picture.save_with_format(path, scenetext::image::ImageFormat::Png).unwrap();
-    }
-    folder
-}
 
 fn keys(value: &Value) -> Vec<&str> {
     let mut keys: Vec<_> = value.as_object().unwrap().keys().map(String::as_str).collect();
@@ -131,7 +87,7 @@ fn a_file_name_stays_text_in_json() {
 #[test]
 fn each_path_on_standard_input_is_answered_before_the_next_comes() {
     let folder = pictures(&["a.png", "b.png"]);
-    let mut child = start(&folder, &["--format", "jsonl", "-"]);
+    let mut child = start(&folder, &["detect", "--format", "jsonl", "-"]);
     let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
     for (typed, name) in [("\u{feff}a.png\r\n", "a.png"), ("\n b.png \n", "b.png")] {
         child.stdin.as_mut().unwrap().write_all(typed.as_bytes()).unwrap();
@@ -143,7 +99,7 @@ fn each_path_on_standard_input_is_answered_before_the_next_comes() {
 #[test]
 fn a_closed_pipe_is_a_quiet_exit() {
     let folder = pictures(&["a.png"]);
-    let mut child = start(&folder, &["-"]);
+    let mut child = start(&folder, &["detect", "-"]);
     drop(child.stdout.take());
     child.stdin.as_mut().unwrap().write_all(b"a.png\n").unwrap();
     let run = finish(child);

@@ -12,6 +12,7 @@ use super::sample::Place;
 use super::text::{points, upright};
 use super::{Format, Label, Sample, bad_line, lines};
 use crate::geometry::{Point, Rect, polygon};
+use crate::sorting::SortByFloat;
 use crate::{Error, Result};
 
 /// Parses JSON that starts on line `first` of its file.
@@ -232,7 +233,7 @@ impl Record for Vec<Point> {
             corners = Rect::around([a, b]).corners().into();
         } else if corners.len() == 4 && !polygon::is_simple(&corners) {
             let centre = corners.iter().fold(Point::default(), |sum, &corner| sum + corner * 0.25);
-            corners.sort_by(|&a, &b| (a - centre).degrees().total_cmp(&(b - centre).degrees()));
+            corners.sort_by_float(|&i| (i - centre).degrees());
         }
         Label::checked(corners, None, false).map(Some)
     }

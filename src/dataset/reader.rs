@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
 use serde::de::IgnoredAny;
 
 use super::exif::turn_with_image;
@@ -11,9 +10,9 @@ use super::guess::{formats, of_line, self_describing};
 use super::images::Finder;
 use super::sample::Place;
 use super::{Dataset, Format, Sample, clean, lines, parse_json};
-use crate::error::{about, all_or_first_error};
+use crate::error::about;
 use crate::input::{files_in, has_image_ending};
-use crate::{Error, Result};
+use crate::{Error, Result, parallel};
 
 /// Text files that lie among labels and are not labels.
 const NOTES: [&str; 8] =
@@ -69,7 +68,7 @@ impl File {
         };
         let mut paths = files_in(folder, usize::MAX).collect::<Result<Vec<_>>>()?;
         paths.retain(|path| Self::ends_in(path, &["txt", "gt", "json", "xml"]) && !is_note(path));
-        all_or_first_error(paths.into_par_iter().map(Self::read))
+        parallel::try_map(paths, Self::read)
     }
 
     fn is_blank(&self) -> bool {
@@ -140,8 +139,8 @@ impl Reader {
                 parse_json::<IgnoredAny>(&file.text, 1, "JSON").map_err(|error| error.in_file(&file.path))?;
             }
             let (format, files) = self.choose(&files)?;
-            let parsed = files.par_iter().map(|file| format.parse_clean(&file.text, &file.path));
-            let mut samples: Vec<_> = all_or_first_error(parsed)?.into_iter().flatten().collect();
+            let parsed = parallel::try_map(&files, |file| format.parse_clean(&file.text, &file.path))?;
+            let mut samples: Vec<_> = parsed.into_iter().flatten().collect();
             if samples.is_empty() {
                 return Err(invalid(format!("there are no {format} labels in it")));
             }

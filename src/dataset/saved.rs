@@ -3,13 +3,12 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::{Dataset, Label, Sample, bad_line, lines, parse_json, read_text};
-use crate::error::{about, all_or_first_error};
+use crate::error::about;
 use crate::geometry::{Band, Point};
-use crate::{Detections, Error, Image, Line, Region, Result, Word};
+use crate::{Detections, Error, Image, Line, Region, Result, Word, parallel};
 
 /// One image's or one page's result.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -69,7 +68,7 @@ fn from_jsonl(text: &str) -> Result<Vec<Row>> {
             .map_err(|cause| bad_line(number, cause))?;
         Ok(Row { image: row.image.replace('\\', "/"), ..row })
     };
-    all_or_first_error(lines(text).collect::<Vec<_>>().into_par_iter().map(row))
+    parallel::try_map(lines(text), row)
 }
 
 /// Detections that are written as labels. If every text is a number from 0 to 1, it is the score.

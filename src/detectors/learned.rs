@@ -64,7 +64,7 @@ macro_rules! detector {
             }
 
             fn stages(&self, image: &$crate::Image<'_>) -> $crate::Result<Vec<$crate::Stage>> {
-                self.0.scan().stages(&self.0.overview(image)?.0)
+                self.0.scan().stages(&self.0.overview(image).0)
             }
         }
 

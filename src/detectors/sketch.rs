@@ -1,11 +1,10 @@
 //! Pictures of a method's stages.
 
 use image::{Rgb, RgbImage};
-use imageproc::drawing::{draw_hollow_circle_mut, draw_line_segment_mut};
-use imageproc::pixelops::interpolate;
 use ndarray::ArrayView2;
 
-use crate::geometry::{Band, Point, Rect};
+use crate::canvas::{circle, paint, stroke};
+use crate::geometry::{Band, Point};
 use crate::{Image, Stage};
 
 pub(super) const GREEN: Rgb<u8> = Rgb([40, 255, 90]);
@@ -33,8 +32,12 @@ impl Sketch {
     pub(super) fn glowing(mut self, map: ArrayView2<'_, f32>, stride: f32) -> Self {
         for (x, y, pixel) in self.0.enumerate_pixels_mut() {
             let value = map.get([y, x].map(|at| (at as f32 / stride) as usize)).copied().unwrap_or(0.0);
-            *pixel =
-                interpolate(Rgb([255, (255.0 * value * value) as u8, 30]), *pixel, (1.5 * value).min(0.9));
+            let (glow, share) = ([255.0, 255.0 * value * value, 30.0], (1.5 * value).min(0.9));
+            pixel
+                .0
+                .iter_mut()
+                .zip(glow)
+                .for_each(|(own, glow)| *own = (glow * share + f32::from(*own) * (1.0 - share)) as u8);
         }
         self
     }
@@ -44,27 +47,15 @@ impl Sketch {
     }
 
     pub(super) fn line(&mut self, from: Point, to: Point, colour: Rgb<u8>) {
-        // Far ends would only cost time.
-        let near = Rect::new(0.0, 0.0, self.0.width() as f32, self.0.height() as f32).grown(1000.0);
-        let [from, to] = [from, to].map(|point| (near.nearest(point).x, near.nearest(point).y));
-        draw_line_segment_mut(&mut self.0, from, to, colour);
+        paint(&mut self.0, &stroke(&[from, to], 0.5), colour);
     }
 
     pub(super) fn outline(&mut self, band: &Band, colour: Rgb<u8>) {
-        let corners = band.polygon();
-        corners
-            .iter()
-            .zip(corners.iter().cycle().skip(1))
-            .for_each(|(&from, &to)| self.line(from, to, colour));
+        paint(&mut self.0, &stroke(&band.polygon(), 0.5), colour);
     }
 
     pub(super) fn ring(&mut self, centre: Point, radius: f32, colour: Rgb<u8>) {
-        draw_hollow_circle_mut(
-            &mut self.0,
-            (centre.x as i32, centre.y as i32),
-            radius.round() as i32,
-            colour,
-        );
+        paint(&mut self.0, &stroke(&circle(centre, radius), 0.5), colour);
     }
 
     pub(super) fn named(self, name: &str) -> Stage {

@@ -1,13 +1,10 @@
 //! Predictions scored over a whole data set.
 
-use rayon::prelude::*;
-
 use super::overlap::Overlaps;
 use super::scores::interval;
 use super::{Predictions, Protocol, Scores};
 use crate::dataset::Dataset;
-use crate::error::all_or_first_error;
-use crate::{Level, Result};
+use crate::{Level, Result, parallel};
 
 /// The thresholds of a curve are this many even steps from 0 to 1.
 const STEPS: usize = 50;
@@ -50,11 +47,9 @@ impl Predictions {
         measure: impl Fn(&Overlaps<'_>) -> T + Sync,
     ) -> Result<Vec<T>> {
         self.check_for(dataset)?;
-        let images = dataset.samples().par_iter().zip(&self.images);
-        let measured = images.map(|(sample, found)| {
+        parallel::try_map(dataset.samples().iter().zip(&self.images), |(sample, found)| {
             Ok(measure(&Overlaps::new(protocol, &sample.labels_at(found.size)?, &found.regions)))
-        });
-        all_or_first_error(measured)
+        })
     }
 }
 

@@ -8,6 +8,7 @@ use i_overlay::float::single::SingleFloatOverlay;
 use super::{Prediction, Protocol};
 use crate::dataset::Label;
 use crate::geometry::{Point, Rect, RectIndex, RotatedRect, polygon};
+use crate::sorting::SortByFloat;
 
 type Contours = Vec<Vec<[f64; 2]>>;
 
@@ -100,7 +101,7 @@ impl<'a> Overlaps<'a> {
             (Vec::new(), vec![Vec::new(); labels.len()], vec![Vec::new(); found.len()]);
         for (label, shape) in label_shapes.iter().enumerate() {
             let mut near = index.touching(shape.bounds);
-            near.sort_by(|&a, &b| found[b].rank().total_cmp(&found[a].rank()));
+            near.sort_by_float(|&i| -found[i].rank());
             for (found, other) in near.into_iter().map(|i| (i, &found_shapes[i])) {
                 let shared = shape.shared(other);
                 if shared > 0.0 {

@@ -3,8 +3,7 @@
 //! A fixed backdrop would hide text of its own colour, and dropping the alpha channel would show
 //! whatever was left under transparent pixels.
 
-use rayon::prelude::*;
-
+use crate::parallel;
 use crate::pixels::luma;
 
 /// Flattens rows whose pixels `rgba` reads, to `channels` of 1 or 3.
@@ -15,11 +14,11 @@ pub(super) fn flatten<const N: usize>(
 ) -> Vec<u8> {
     let backdrop = u32::from(backdrop(rows, &rgba));
     let mut data = vec![0; rows.len() * rows[0].len() * channels];
-    data.par_chunks_mut(rows[0].len() * channels).zip(rows).with_min_len(16).for_each(|(out, row)| {
+    parallel::chunks(&mut data, rows[0].len() * channels, 16, &|y, out| {
         let blend = |value: u8, alpha: u8| {
             ((u32::from(value) * u32::from(alpha) + backdrop * u32::from(255 - alpha) + 127) / 255) as u8
         };
-        let pixels = row.iter().map(|&pixel| rgba(pixel));
+        let pixels = rows[y].iter().map(|&pixel| rgba(pixel));
         if channels == 1 {
             out.iter_mut().zip(pixels).for_each(|(out, [grey, .., alpha])| *out = blend(grey, alpha));
         } else {
@@ -47,7 +46,10 @@ fn backdrop<const N: usize>(rows: &[&[[u8; N]]], rgba: &(impl Fn([u8; N]) -> [u8
         edges
     };
     let sum = |a: Vec<u64>, b: Vec<u64>| a.iter().zip(b).map(|(a, b)| a + b).collect();
-    let edges = rows.par_iter().with_min_len(16).fold(|| vec![0; 256], count).reduce(|| vec![0; 256], sum);
+    let edges = parallel::map(rows.chunks(rows.len().div_ceil(16).max(16)), 1, |rows| {
+        rows.iter().fold(vec![0; 256], count)
+    });
+    let edges = edges.into_iter().fold(vec![0; 256], sum);
     // The fourth power makes one colour that vanishes cost more than several that are a bit faint.
     let hidden = |grey: u8| -> u128 {
         let shortfall = |shade: u8| u128::from(AMPLE.saturating_sub(shade.abs_diff(grey).into()).pow(4));

@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, Read, Write};
 
+use crate::canvas::Canvas;
 use crate::{Error, Image, Result};
 
 /// The longest header that is read.
@@ -173,12 +174,13 @@ impl Frame {
         out.write_all(&self.header).and_then(|()| out.write_all(&self.data))
     }
 
-    /// Each plane with its size, and how many times it is shrunk across and down.
-    pub(crate) fn planes_mut(&mut self) -> impl Iterator<Item = (&mut [u8], [u32; 2], [u32; 2])> {
+    /// Its brightness, and then its two planes of colour if it has them.
+    pub(crate) fn planes(&mut self) -> impl Iterator<Item = Canvas<'_>> {
         let mut rest = &mut self.data[..];
-        self.shape
-            .planes()
-            .filter_map(move |[size, shrunk]| Some((rest.split_off_mut(..count(size))?, size, shrunk)))
+        self.shape.planes().filter_map(move |[size, shrunk]| {
+            let scale = shrunk.map(|times| 1.0 / times as f32);
+            Some(Canvas { data: rest.split_off_mut(..count(size))?, size, channels: 1, scale })
+        })
     }
 }
 

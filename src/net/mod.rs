@@ -17,7 +17,6 @@ mod tests;
 mod weights;
 
 use ndarray::{Array3, ArrayView3};
-use rayon::prelude::*;
 
 #[cfg(feature = "train")]
 pub(crate) use self::burn::{
@@ -38,7 +37,7 @@ pub use weights::Weights;
 pub(crate) use weights::values;
 
 use crate::names::named_enum;
-use crate::{Image, Result};
+use crate::{Image, Result, parallel};
 
 named_enum! {
     /// What runs a network.
@@ -112,7 +111,7 @@ pub trait Network: Send + Sync {
 
     /// The outputs for each of many images.
     fn run_all(&self, images: &[Image<'_>]) -> Result<Vec<Outputs>> {
-        images.par_iter().map(|image| self.run(image)).collect()
+        parallel::try_map(images, |image| self.run(image))
     }
 }
 

@@ -4,14 +4,13 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use image::RgbImage;
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::report::Entry;
 use super::{save_png, write_atomically};
-use crate::error::{about, all_or_first_error, require};
+use crate::error::{about, require};
 use crate::passes::straightened;
-use crate::{Image, Region, Result};
+use crate::{Image, Region, Result, parallel};
 
 /// A longer crop is squeezed to this many times its height.
 const LONGEST: f32 = 256.0;
@@ -24,7 +23,7 @@ const LONGEST: f32 = 256.0;
 ///
 /// let image = scenetext::open("assets/shop.jpg")?;
 /// for word in Pse::pretrained()?.detect(&image)?.words() {
-///     assert_eq!(Cropper::default().crop(&image, word)?.height(), 48);
+///     assert_eq!(Cropper::default().crop(&image, word).height(), 48);
 /// }
 /// # Ok::<(), scenetext::Error>(())
 /// ```
@@ -66,10 +65,10 @@ impl Cropper {
     }
 
     /// The picture of one region. Its width keeps the text's proportions.
-    pub fn crop(&self, image: &Image<'_>, region: &Region) -> Result<RgbImage> {
+    pub fn crop(&self, image: &Image<'_>, region: &Region) -> RgbImage {
         let band = region.band.grown(self.margin * region.band.height());
         let width = (band.length() / band.height()).min(LONGEST) * self.height as f32;
-        Ok(straightened(image, &band, [(width.round() as u32).max(1), self.height])?.to_rgb8())
+        straightened(image, &band, [(width.round() as u32).max(1), self.height]).to_rgb8()
     }
 
     /// Saves each region's crop at the path that comes with it, and then a `manifest` with a line of
@@ -82,14 +81,14 @@ impl Cropper {
         manifest: &Path,
     ) -> Result<()> {
         let save = |(i, (region, path)): (usize, &(&Region, PathBuf))| {
-            save_png(&self.crop(image, region)?, path)?;
+            save_png(&self.crop(image, region), path)?;
             let crop =
                 path.strip_prefix(manifest.parent().unwrap_or(manifest)).unwrap_or(path).to_string_lossy();
             let row =
                 Row { crop, image: source.to_string_lossy(), page, region: i, entry: Entry::new(region) };
             Ok(serde_json::to_string(&row).map_err(std::io::Error::from)? + "\n")
         };
-        let rows = all_or_first_error(crops.par_iter().enumerate().map(save))?.concat();
+        let rows = parallel::try_map(crops.iter().enumerate(), save)?.concat();
         about(manifest, || Ok(write_atomically(manifest, rows.as_bytes())?))
     }
 }

@@ -37,7 +37,7 @@ pub(crate) fn embedded(image: &Image<'_>, long_side: f32) -> Result<String> {
         image,
         size.map(|side| [0.0, side.into()]),
         size.map(|side| ((side as f32 * scale) as u32).max(1)),
-    )?;
+    );
     let mut bytes = Vec::new();
     JpegEncoder::new_with_quality(&mut bytes, 80)
         .encode_image(&small.to_rgb8())

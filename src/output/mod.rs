@@ -1,6 +1,5 @@
 //! Results for people and for other programs: reports, drawings, crops, redaction, tracks and exports.
 
-mod canvas;
 mod crop;
 mod draw;
 pub mod export;

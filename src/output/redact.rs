@@ -2,10 +2,11 @@
 
 use image::RgbImage;
 
-use super::canvas::{Canvas, Shape, planes, stroke};
+use crate::canvas::{Canvas, Shape, stroke};
 use crate::error::require;
-use crate::geometry::{Band, polygon};
+use crate::geometry::{Band, Point, Rect, polygon};
 use crate::input::Frame;
+use crate::passes::resized;
 use crate::{Detections, Error, Image, Level, Result};
 
 /// Pixels that are hidden beyond the margin, for the soft edges of small letters.
@@ -62,17 +63,18 @@ impl Redactor {
     pub fn redact(&self, image: &Image<'_>, found: &Detections) -> Result<RgbImage> {
         let (mut picture, size) = (image.to_rgb8(), [image.width, image.height]);
         check_size(found, size)?;
-        self.paint(&mut Canvas { data: &mut picture, size, channels: 3, scale: [1.0; 2] }, found, 0)?;
+        self.paint(&mut Canvas { data: &mut picture, size, channels: 3, scale: [1.0; 2] }, found, 0);
         Ok(picture)
     }
 
     /// Hides the text in a frame of video. Its other pixels stay exactly as they are.
     pub fn redact_frame(&self, frame: &mut Frame, found: &Detections) -> Result<()> {
         check_size(found, [frame.width(), frame.height()])?;
-        planes(frame).zip(BLACK).try_for_each(|(mut plane, black)| self.paint(&mut plane, found, black))
+        frame.planes().zip(BLACK).for_each(|(mut plane, black)| self.paint(&mut plane, found, black));
+        Ok(())
     }
 
-    fn paint(&self, canvas: &mut Canvas<'_>, found: &Detections, black: u8) -> Result<()> {
+    fn paint(&self, canvas: &mut Canvas<'_>, found: &Detections, black: u8) {
         let mut regions = found.regions(Level::Line);
         regions.extend(found.lines().flat_map(|line| {
             line.words().iter().map(|word| &word.region).filter(|word| **word != line.region)
@@ -80,9 +82,8 @@ impl Redactor {
         for region in regions {
             let (band, height) = (&region.band, region.band.height().min(region.band.length()));
             let shape = self.shape(band, height);
-            if self.blur { canvas.blur(&shape, height.max(8.0))? } else { canvas.fill(&shape, black) }
+            if self.blur { blur(canvas, &shape, height.max(8.0)) } else { canvas.fill(&shape, black) }
         }
-        Ok(())
     }
 
     fn shape(&self, band: &Band, height: f32) -> Shape {
@@ -95,6 +96,28 @@ impl Redactor {
         let parts = ends.into_iter().chain([outline]);
         parts.flat_map(|part| stroke(&part, margin + FRINGE).into_iter().chain([part])).collect()
     }
+}
+
+/// Leaves no detail that is finer than `cell` of the image's pixels.
+fn blur(canvas: &mut Canvas<'_>, shape: &[Vec<Point>], cell: f32) {
+    let ([width, height], channels) = (canvas.size, canvas.channels);
+    let bounds = Rect::around(shape.iter().flatten().map(|&corner| canvas.place(corner)));
+    let part = Rect::new(0.0, 0.0, width as f32, height as f32).intersection(bounds.grown(1.0));
+    if part.width().min(part.height()) < 1.0 {
+        return;
+    }
+    let spans = [[part.left, part.width()], [part.top, part.height()]];
+    let cells = [0, 1].map(|axis| (spans[axis][1] / (cell * canvas.scale[axis]).max(2.0)).ceil());
+    let image =
+        Image { data: canvas.data[..].into(), width, height, channels, stride: width as usize * channels };
+    let coarse = resized(&image, spans.map(|span| span.map(f64::from)), cells.map(|count| count as u32));
+    let at = |axis: usize, at: usize| (at as f32 + 0.5 - spans[axis][0]) * cells[axis] / spans[axis][1];
+    canvas.runs(shape, |y, run, values| {
+        for (x, pixel) in run.zip(values.chunks_exact_mut(channels)) {
+            let colour = coarse.sample(Point::new(at(0, x), at(1, y)), |colour| colour);
+            pixel.iter_mut().zip(colour).for_each(|(value, mean)| *value = (mean + 0.5) as u8);
+        }
+    });
 }
 
 fn check_size(found: &Detections, [width, height]: [u32; 2]) -> Result<()> {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use crate::Region;
 use crate::geometry::{Point, Rect, RectIndex};
+use crate::sorting::SortByFloat;
 
 /// The least overlap, as intersection over union, of a text with where it was expected.
 const OVERLAP: f32 = 0.25;
@@ -81,7 +82,7 @@ impl Tracker {
             }
         }
         pairs.retain(|pair| pair.0 >= OVERLAP);
-        pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
+        pairs.sort_by_float(|item| -item.0);
         let (mut ids, mut matches) = (vec![None; seen.len()], vec![None; self.tracks.len()]);
         for (_, t, i) in pairs {
             if ids[i].is_none() && matches[t].is_none() {

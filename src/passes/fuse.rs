@@ -4,12 +4,11 @@
 //! text's height in that look suits the scan. Of the candidates for one piece of text, the one that
 //! was seen best gives the outline.
 
-use rayon::prelude::*;
-
 use super::look::{Levels, Seen};
 use super::seams::{EDGE, clearance};
 use crate::geometry::{Rect, RectIndex};
-use crate::{Needs, Word};
+use crate::sorting::SortByFloat;
+use crate::{Needs, Word, parallel};
 
 /// The weight of another look's vote, against that of the look that found the candidate.
 const SECOND_OPINION: f32 = 0.3;
@@ -72,12 +71,13 @@ impl Fusion<'_> {
             let rivals = self.rivals(entry, &index);
             (self.vote(entry, &rivals), rivals)
         };
-        let (scores, rivals): (Vec<_>, Vec<_>) = entries.par_iter().with_min_len(32).map(judge).unzip();
+        let (scores, rivals): (Vec<_>, Vec<_>) = parallel::map(entries, 32, judge).into_iter().unzip();
 
         let single = (0..entries.len()).filter(|&i| !self.is_several_rows(&entries[i], &rivals[i]));
         let mut order: Vec<_> =
             single.map(|i| (scores[i] >= min_score, self.merit(&entries[i]), i)).collect();
-        order.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
+        order.sort_by_float(|entry| -entry.1);
+        order.sort_by_float(|entry| f32::from(!entry.0));
         let mut kept = vec![false; entries.len()];
         for (sure, _, i) in order {
             // Small print can lie on or in a huge letter.

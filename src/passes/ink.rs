@@ -5,12 +5,11 @@
 //! Level rules and specks make no runs.
 
 use ndarray::{Array2, ArrayView1, Axis};
-use rayon::prelude::*;
 
 use super::frame;
 use super::grid::cover;
-use crate::Image;
 use crate::geometry::{Rect, RectIndex};
+use crate::{Image, parallel};
 
 /// Pixels across a strip.
 const STRIP: usize = 8;
@@ -35,8 +34,8 @@ pub(super) struct Patch {
 }
 
 /// The greatest step from one pixel to the next in each strip of a row.
-fn steps<const CHANNELS: usize>(row: &[u8], strips: &mut [u8], each: &mut Vec<u8>) {
-    each.clear();
+fn steps<const CHANNELS: usize>(row: &[u8], strips: &mut [u8]) {
+    let mut each = Vec::with_capacity(strips.len() * STRIP * CHANNELS);
     each.extend(row.iter().zip(&row[CHANNELS..]).map(|(a, b)| a.abs_diff(*b)));
     each.resize(strips.len() * STRIP * CHANNELS, 0);
     for (strip, steps) in strips.iter_mut().zip(each.as_chunks::<CHANNELS>().0.as_chunks::<STRIP>().0) {
@@ -48,9 +47,11 @@ fn steps<const CHANNELS: usize>(row: &[u8], strips: &mut [u8], each: &mut Vec<u8
 fn rows_of_steps(image: &Image<'_>, every: usize) -> Array2<u8> {
     let strips = (image.width as usize).div_ceil(STRIP);
     let mut all = Array2::zeros(((image.height as usize).div_ceil(every), strips));
-    let rows = all.as_slice_mut().unwrap_or_default().par_chunks_mut(strips).with_min_len(128);
+
     let steps = if image.channels == 1 { steps::<1> } else { steps::<3> };
-    rows.enumerate().for_each_init(Vec::new, |each, (y, strips)| steps(image.row(y * every), strips, each));
+    parallel::chunks(all.as_slice_mut().unwrap_or_default(), strips, 128, &|y, strips| {
+        steps(image.row(y * every), strips)
+    });
     all
 }
 
@@ -84,9 +85,9 @@ pub(super) fn patches(image: &Image<'_>, lowest: f32) -> Option<Vec<Patch>> {
         return None;
     }
     let (steps, shortest) = (rows_of_steps(image, 1), (0.4 * lowest).clamp(2.0, 4.0) as usize);
-    let strips = (0..steps.ncols()).into_par_iter().with_min_len(32);
-    let mut runs: Vec<_> =
-        strips.flat_map_iter(|i| runs(i, steps.index_axis(Axis(1), i), shortest)).collect();
+
+    let mut runs =
+        parallel::map(0..steps.ncols(), 32, |i| runs(i, steps.index_axis(Axis(1), i), shortest)).concat();
     runs.retain(|run| run.height() < LONGEST * lowest);
     let with_room = |run: &Rect| {
         let length = if run.height() < LONGEST / 2.0 * lowest { run.height() } else { 0.0 }.max(0.7 * lowest);

@@ -1,13 +1,11 @@
 //! One look: a part of the image at one scale, in tiles if it is large.
 
-use rayon::prelude::*;
-
 use super::resize::{bordered, resized};
 use super::scan_all;
 use super::seams::{Tile, stitch};
 use super::sheet::{Sheet, pack};
 use crate::geometry::{Point, Rect};
-use crate::{Candidates, Image, Needs, Result, Scan, Word};
+use crate::{Candidates, Image, Needs, Result, Scan, Word, parallel};
 
 /// The longest side of a window, unless a scan's margin needs more.
 const MAX_WINDOW: u32 = 1280;
@@ -141,7 +139,7 @@ impl Window {
         [candidates.words, lines].map(|level| level.into_iter().filter_map(place).collect())
     }
 
-    pub(super) fn cut<'a>(&self, image: &'a Image<'_>) -> Result<Image<'a>> {
+    pub(super) fn cut<'a>(&self, image: &'a Image<'_>) -> Image<'a> {
         let [across, down] = self.spans;
         let source = |span: Span, pixel: f64| [span.start, span.length].map(|count| f64::from(count) * pixel);
         let cut = if self.pixel == [1.0; 2] {
@@ -151,9 +149,9 @@ impl Window {
                 image,
                 [source(across, self.pixel[0]), source(down, self.pixel[1])],
                 [across.length, down.length],
-            )?
+            )
         };
-        Ok(if self.border > 0 { bordered(&cut, self.border) } else { cut })
+        if self.border > 0 { bordered(&cut, self.border) } else { cut }
     }
 }
 
@@ -165,10 +163,9 @@ fn is_plain(image: &Image<'_>) -> bool {
 }
 
 /// The picture that a sheet of `windows` makes.
-fn picture<'a>(image: &'a Image<'_>, sheet: &Sheet, windows: &[Window]) -> Result<Image<'a>> {
-    let mut cuts: Vec<_> =
-        sheet.places.par_iter().map(|&(i, _)| windows[i].cut(image)).collect::<Result<_>>()?;
-    Ok(if sheet.is_one_picture(&cuts) { cuts.remove(0) } else { sheet.draw(&cuts) })
+fn picture<'a>(image: &'a Image<'_>, sheet: &Sheet, windows: &[Window]) -> Image<'a> {
+    let mut cuts = parallel::map(&sheet.places, 1, |&(i, _)| windows[i].cut(image));
+    if sheet.is_one_picture(&cuts) { cuts.remove(0) } else { sheet.draw(&cuts) }
 }
 
 /// Scans `sheets`, a few at a time, and gives what each of `windows` has.
@@ -187,8 +184,7 @@ fn scan_sheets(
         });
         let batch;
         (batch, sheets) = sheets.split_at(totals.take_while(|&total| total <= BATCH_PIXELS).count().max(1));
-        let pictures =
-            batch.par_iter().map(|sheet| picture(image, sheet, windows)).collect::<Result<Vec<_>>>()?;
+        let pictures = parallel::map(batch, 1, |sheet| picture(image, sheet, windows));
 
         let (batch, pictures): (Vec<_>, Vec<_>) =
             batch.iter().zip(pictures).filter(|(_, picture)| !is_plain(picture)).unzip();

@@ -4,12 +4,11 @@
 //! since nothing around it suggests text. This costs almost nothing, and tells where to look closer.
 
 use ndarray::{Array2, Axis};
-use rayon::prelude::*;
 
 use super::grid::patch_bounds;
-use crate::Image;
 use crate::geometry::Rect;
 use crate::post::{Components, threshold};
+use crate::{Image, parallel};
 
 /// Pixels to a side of a cell.
 const CELL: usize = 8;
@@ -34,15 +33,14 @@ pub(super) fn lone_marks(image: &Image<'_>, size: f32) -> Vec<Rect> {
             firm.map(|patch| patch_bounds(patch.cells().filter(|&cell| steps[cell] > quiet), CELL as f32));
         marks.filter(word_like).collect::<Vec<_>>()
     };
-    CONTRASTS.into_par_iter().flat_map_iter(marks).collect()
+    parallel::map(CONTRASTS, 1, marks).concat()
 }
 
 /// For each cell, the greatest step in any channel from one row of pixels to the next.
 fn greatest_steps(image: &Image<'_>) -> Array2<u8> {
     let (width, height) = (image.width as usize, image.height as usize);
     let mut cells = Array2::zeros((height.div_ceil(CELL), width.div_ceil(CELL)));
-    let rows = cells.as_slice_mut().unwrap_or_default().par_chunks_mut(width.div_ceil(CELL));
-    rows.with_min_len(16).enumerate().for_each(|(row, cells)| {
+    parallel::chunks(cells.as_slice_mut().unwrap_or_default(), width.div_ceil(CELL), 16, &|row, cells| {
         let mut steps = vec![0_u8; width * image.channels];
         for y in (row * CELL).max(1)..height.min((row + 1) * CELL) {
             let pairs = image.row(y).iter().zip(image.row(y - 1));

@@ -16,7 +16,7 @@ mod straighten;
 mod upright;
 
 pub use options::Options;
-pub(crate) use resize::resized;
+pub(crate) use resize::{for_sampling, resized};
 pub(crate) use straighten::straightened;
 
 use self::look::{Look, Seen, Window};
@@ -69,11 +69,11 @@ impl<S: Scan> Passes<S> {
     }
 
     /// The whole image as one window, and how many of the image's pixels one of its is wide and high.
-    pub(crate) fn overview<'a>(&self, image: &'a Image<'_>) -> Result<(Image<'a>, [f32; 2])> {
+    pub(crate) fn overview<'a>(&self, image: &'a Image<'_>) -> (Image<'a>, [f32; 2]) {
         let (area, long) = (frame(image), image.width.max(image.height) as f32);
         let scale = self.options.fixed_scale(long).unwrap_or((OVERVIEW / long).min(1.0));
         let window = Window::new(image, Look::new(area, scale), 1);
-        Ok((window.cut(image)?, window.pixel()))
+        (window.cut(image), window.pixel())
     }
 
     fn look(&self, image: &Image<'_>) -> Result<Vec<Seen>> {

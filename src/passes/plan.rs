@@ -6,6 +6,7 @@ use super::ink::{Patch, patches};
 use super::look::{Look, Seen};
 use super::marks::lone_marks;
 use crate::geometry::{Rect, RectIndex};
+use crate::sorting::SortByFloat;
 use crate::{Image, Needs, Word};
 
 /// The first look brings the long side into this range, as far as [`FIRST_SCALES`] allow.
@@ -91,7 +92,7 @@ pub(super) fn closer_looks(image: &Image<'_>, first: &[&Seen], needs: &Needs) ->
     let index = RectIndex::new(wanted.iter().map(|&(bounds, _)| bounds));
     let look = |area: Rect| {
         let mut heights: Vec<_> = index.touching(area).into_iter().map(|i| wanted[i].1).collect();
-        heights.sort_by(f32::total_cmp);
+        heights.sort_by_float(|&value| value);
         let zoom = (COMFORTABLE * lowest / heights.get(heights.len() / 4)?).clamp(ZOOMS[0], ZOOMS[1]);
         Some(Look::new(area, MAX_SCALE.min(scale * zoom)))
     };

@@ -1,10 +1,8 @@
 //! Keeps the words that the options ask for, and makes their outlines final.
 
-use rayon::prelude::*;
-
 use super::Options;
 use crate::geometry::{Band, Rect};
-use crate::{Line, Region, Word};
+use crate::{Line, Region, Word, parallel};
 
 /// Pixels around a line, whose outline would otherwise cross those of its words here and there.
 const LINE_MARGIN: f32 = 1.0;
@@ -27,6 +25,6 @@ pub(super) fn select(lines: Vec<Line>, options: &Options, frame: Rect) -> Vec<Li
             finish(&line.region.band.grown(LINE_MARGIN)).or_else(|| Some(words.first()?.band.clone()))?;
         Some(Line::new(Region::new(band, line.region.score), words))
     };
-    let lines = lines.into_par_iter().with_min_len(16);
-    lines.flat_map_iter(|line| line.split(wanted, |_, _| false)).filter_map(finished).collect()
+    let parts = lines.into_iter().flat_map(|line| line.split(wanted, |_, _| false));
+    parallel::map(parts, 16, finished).into_iter().flatten().collect()
 }

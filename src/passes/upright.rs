@@ -3,11 +3,9 @@
 //! A network that has mostly seen upright text takes many an upside-down word for an upright one.
 //! Between the two quarter turns it has no such habit, so there it judges by the letters.
 
-use rayon::prelude::*;
-
 use super::{scan_all, straightened};
 use crate::geometry::{Band, Point, Rect};
-use crate::{Candidates, Image, Line, Needs, Result, Scan};
+use crate::{Candidates, Image, Line, Needs, Result, Scan, parallel};
 
 /// Lines that are shown to the scan at once.
 const BATCH: usize = 64;
@@ -40,8 +38,7 @@ pub(super) fn turn_upright(scan: &impl Scan, image: &Image<'_>, lines: &mut [Lin
     let open = |&i: &usize| FIRST_SIGHT * evidence[i] + backing[i] < 1.0;
     let questioned: Vec<_> = (0..lines.len()).filter(in_question).filter(open).collect();
     for batch in questioned.chunks(BATCH) {
-        let views =
-            batch.par_iter().map(|&i| both_ways(image, &lines[i], &needs)).collect::<Result<Vec<_>>>()?;
+        let views = parallel::map(batch, 1, |&i| both_ways(image, &lines[i], &needs));
         let found = scan_all(scan, views.as_flattened())?;
         for ((&i, views), found) in batch.iter().zip(&views).zip(found.chunks(2)) {
             let agreement = (downwards(&views[0], &found[0]) - downwards(&views[1], &found[1])) / 2.0;
@@ -78,7 +75,7 @@ fn doubt(line: &Line) -> f32 {
 }
 
 /// The middle of a line, turned so that it should read downwards, and so that it should read upwards.
-fn both_ways(image: &Image<'_>, line: &Line, needs: &Needs) -> Result<[Image<'static>; 2]> {
+fn both_ways(image: &Image<'_>, line: &Line, needs: &Needs) -> [Image<'static>; 2] {
     let (spine, height) = (line.band.spine(), line.band.height().max(1.0));
     let scale = (SHOWN * needs.heights.start() / height).min(4.0);
     let size = Point::new(spine.length().min(LENGTH * height) + height, 2.0 * height);
@@ -86,7 +83,7 @@ fn both_ways(image: &Image<'_>, line: &Line, needs: &Needs) -> Result<[Image<'st
     let place = |offset: Point| centre + along * offset.x + along.turned() * offset.y;
     let [a, b, c, d] = Rect::around([size * 0.5, size * -0.5]).corners().map(place);
     let [width, height] = [size.y, size.x].map(|side| ((side * scale).round() as u32).max(1));
-    let down = straightened(image, &Band::from_quad([d, a, b, c]), [width, height])?;
+    let down = straightened(image, &Band::from_quad([d, a, b, c]), [width, height]);
     let mut up = down.data.to_vec();
     if down.channels == 1 {
         up.reverse()
@@ -94,7 +91,7 @@ fn both_ways(image: &Image<'_>, line: &Line, needs: &Needs) -> Result<[Image<'st
         up.as_chunks_mut::<3>().0.reverse()
     }
     let up = Image::packed(up, width, height, down.channels);
-    Ok([down, up])
+    [down, up]
 }
 
 /// From -1 to 1: how surely the text along the middle of a view reads downwards.

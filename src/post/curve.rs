@@ -10,6 +10,7 @@ use ndarray::Array2;
 use super::Component;
 use super::outline::{centre, row_ends};
 use crate::geometry::{Band, Point, Rect, RotatedRect, Spine, polygon};
+use crate::sorting::SortByFloat;
 
 /// A kernel that fills more of its rectangle than this is straight, with no need to walk it.
 const STRAIGHT_FILL: f32 = 0.7;
@@ -107,7 +108,7 @@ fn typical_extent(cells: &[Point], length: f32) -> Rect {
         *slice = slice.max(cell.y.abs());
     }
     let [above, below] = reach.map(|mut slices| {
-        slices.sort_by(f32::total_cmp);
+        slices.sort_by_float(|&value| value);
         slices[SLICES * 2 / 3]
     });
     // Text lies evenly about its kernel, so what is more on one side is the haze inside an arc.

@@ -4,11 +4,10 @@
 //! These pieces are the nodes of a graph, in which two are linked if one follows on from the other.
 //! A breadth-first search then gathers each line.
 
-use rayon::prelude::*;
-
 use super::connected;
 use crate::geometry::{Band, Rect, RectIndex};
-use crate::{Candidates, Line, Region, Word};
+use crate::sorting::SortByFloat;
+use crate::{Candidates, Line, Region, Word, parallel};
 
 /// How unlike two pieces of one line may be.
 #[derive(Clone, Copy)]
@@ -70,7 +69,7 @@ pub fn group(candidates: Candidates, min_score: f32, max_gap: Option<f32>) -> Ve
             |a, b| spine.extent(b.band.points()).left - spine.extent(a.band.points()).right > widest,
         )
     };
-    connected(pieces.len(), links).into_par_iter().with_min_len(16).flat_map_iter(lines_of).collect()
+    parallel::map(connected(pieces.len(), links), 16, lines_of).into_iter().flatten().collect()
 }
 
 fn pieces(candidates: Candidates, min_score: f32) -> Vec<Piece> {
@@ -81,7 +80,7 @@ fn pieces(candidates: Candidates, min_score: f32) -> Vec<Piece> {
     lines.retain(usable);
 
     let index = RectIndex::new(lines.iter().map(Region::bounds));
-    let homes: Vec<_> = words.par_iter().with_min_len(32).map(|word| home(word, &lines, &index)).collect();
+    let homes = parallel::map(&words, 32, |word| home(word, &lines, &index));
 
     let index = RectIndex::new(words.iter().map(|word| word.bounds()));
     let with_bare_stretches = |line: Region| {
@@ -90,7 +89,7 @@ fn pieces(candidates: Candidates, min_score: f32) -> Vec<Piece> {
         let words = bands.into_iter().map(|band| Region { band, ..line }.into()).collect();
         Piece { line: Some(line), words }
     };
-    let mut pieces: Vec<_> = lines.into_par_iter().with_min_len(16).map(with_bare_stretches).collect();
+    let mut pieces = parallel::map(lines, 16, with_bare_stretches);
     for (word, home) in words.into_iter().zip(homes) {
         match home {
             Some(line) => pieces[line].words.push(word),
@@ -141,7 +140,7 @@ fn bare_stretches<'a>(line: &Band, words: impl Iterator<Item = &'a Band>) -> Vec
     if covered.is_empty() {
         return vec![line.clone()];
     }
-    covered.sort_by(|a, b| a.left.total_cmp(&b.left));
+    covered.sort_by_float(|item| item.left);
     covered.push(Rect::new(spine.length(), 0.0, 0.0, 0.0));
     let (mut stretches, mut left) = (Vec::new(), 0.0_f32);
     for extent in covered {

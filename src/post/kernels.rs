@@ -1,11 +1,10 @@
 //! Decodes the maps of a network that predicts nested kernels, as PSENet does.
 
 use ndarray::{Array3, ArrayView3, Axis, Zip, s};
-use rayon::prelude::*;
 
 use super::{Component, Components, sigmoid};
 use crate::geometry::{Band, Point};
-use crate::{Candidates, Error, Region, Result};
+use crate::{Candidates, Error, Region, Result, parallel};
 
 /// Smaller kernels and regions, in cells, are noise.
 const MIN_KERNEL: usize = 3;
@@ -78,7 +77,7 @@ impl KernelMaps {
             let (score, sure) = (score(component, &band, logits), direction.dot(band.direction()));
             Region::new(band.map(|point| self.pixel(point)), score).with_direction_score(sure)
         };
-        components.as_slice().par_iter().with_min_len(8).filter(large).map(region).collect()
+        parallel::map(components.iter().filter(large), 8, region)
     }
 
     /// A point of the maps in the image. Text that reaches the last cell reaches the image's edge.

@@ -12,12 +12,7 @@ use crate::pixels::luma;
 use crate::{Image, Result};
 
 /// Smooth noise around 128 for each pixel of `picture`, with features about `grain` pixels wide.
-pub(super) fn mottle(
-    dice: &mut Dice,
-    picture: &RgbImage,
-    grain: f32,
-    deviation: f32,
-) -> Result<Image<'static>> {
+pub(super) fn mottle(dice: &mut Dice, picture: &RgbImage, grain: f32, deviation: f32) -> Image<'static> {
     let size = [picture.width(), picture.height()];
     let [width, height] = size.map(|side| (side as f32 / grain) as u32 + 2);
     let knots = (0..width * height).map(|_| (128.5 + dice.normal(deviation)) as u8).collect();
@@ -68,7 +63,7 @@ pub(super) fn photograph(dice: &mut Dice, picture: &mut RgbImage, blur: f32) -> 
         }
     }
     if dice.chance(0.06) {
-        let light = mottle(dice, picture, 90.0, 40.0)?;
+        let light = mottle(dice, picture, 90.0, 40.0);
         for (pixel, &light) in picture.pixels_mut().zip(light.data.iter()) {
             *pixel =
                 interpolate(Rgb([255; 3]), *pixel, (f32::from(light.saturating_sub(150)) / 80.0).min(0.7));
@@ -97,7 +92,7 @@ pub(super) fn scan(dice: &mut Dice, picture: &mut RgbImage) -> Result<()> {
     if 10 * bright > 8 * brightness.len() && dice.chance(0.35) {
         let (deviation, threshold, softness) =
             (dice.between(2.0, 11.0), dice.between(165.0, 195.0), dice.of(&[10.0, 40.0, 80.0]));
-        let grain = mottle(dice, picture, 2.0, deviation)?;
+        let grain = mottle(dice, picture, 2.0, deviation);
         for ((pixel, value), &grain) in picture.pixels_mut().zip(brightness).zip(grain.data.iter()) {
             let level = f32::from(value) + f32::from(grain) - 128.0;
             pixel.0 = [(255.0 * ((level - threshold) / softness + 0.5)) as u8; 3];
@@ -107,7 +102,7 @@ pub(super) fn scan(dice: &mut Dice, picture: &mut RgbImage) -> Result<()> {
 }
 
 /// Changes the colours, the contrast and the light, and adds noise.
-pub(super) fn recolour(dice: &mut Dice, picture: &mut RgbImage) -> Result<()> {
+pub(super) fn recolour(dice: &mut Dice, picture: &mut RgbImage) {
     let order = dice.weighted(&[(72.0, [0, 1, 2]), (15.0, [2, 1, 0]), (13.0, [2, 0, 1])]);
     let saturation = if dice.chance(0.1) { 0.0 } else { dice.between(0.5, 1.5) };
     let (inverted, strength) = (dice.chance(0.08), dice.between(-0.2, 1.0).max(0.0));
@@ -118,7 +113,7 @@ pub(super) fn recolour(dice: &mut Dice, picture: &mut RgbImage) -> Result<()> {
         (127.5 + 255.0 * strength * dice.between(-0.2, 0.2), dice.between(-10.0, 10.0).max(0.0));
     let curve: [f32; 256] = std::array::from_fn(|value| 255.0 * (value as f32 / 255.0).powf(gamma));
     let grains: [f32; 256] = std::array::from_fn(|_| dice.normal(noise));
-    let lights = mottle(dice, picture, 128.0, 20.0 * strength)?;
+    let lights = mottle(dice, picture, 128.0, 20.0 * strength);
     for (pixel, &light) in picture.pixels_mut().zip(lights.data.iter()) {
         let values = order.map(|c| f32::from(if inverted { 255 - pixel[c] } else { pixel[c] }));
         let (grey, chances) = (values.iter().sum::<f32>() / 3.0, dice.count(0, 0xff_ffff));
@@ -128,5 +123,4 @@ pub(super) fn recolour(dice: &mut Dice, picture: &mut RgbImage) -> Result<()> {
             ((lit - 127.5) * contrast + level + grains[chances >> (8 * c) & 255] + 0.5) as u8
         });
     }
-    Ok(())
 }

@@ -8,7 +8,7 @@ use super::{Optimiser, Settings};
 use crate::dataset::Truth;
 use crate::detectors::learning::Objective;
 use crate::dice::Dice;
-use crate::error::{all_or_first_error, require};
+use crate::error::require;
 use crate::net::{Engine, Frozen, Parameter, Pass, Tensors, Trainee, read};
 use crate::{Device, Error, Image, Kind, Result, Weights};
 
@@ -115,9 +115,9 @@ impl Learner {
             let found = pass.finish(&loss).into_iter().map(|found| found.map(|found| found * share));
             Ok((read(loss.inner())?[0] * share, found.collect::<Findings>()))
         };
-        let shards = batch.crops.par_chunks(self.shard).zip(batch.truths.par_chunks(self.shard));
+        let shards = batch.crops.chunks(self.shard).zip(batch.truths.chunks(self.shard));
         // Summed in order, so that the result does not depend on the threads.
-        let sum = all_or_first_error(shards.enumerate().map(pass))?.into_iter().reduce(
+        let sum = crate::parallel::try_map(shards.enumerate(), pass)?.into_iter().reduce(
             |(loss, found), (more, others)| {
                 (
                     loss + more,

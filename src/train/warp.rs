@@ -3,10 +3,10 @@
 use image::RgbImage;
 use imageproc::geometric_transformations::Projection;
 
+use crate::Image;
 use crate::dice::Dice;
 use crate::geometry::{Point, Rect};
-use crate::passes::resized;
-use crate::{Image, Result};
+use crate::passes::for_sampling;
 
 #[derive(Clone, Copy)]
 pub(super) struct Warp(Projection);
@@ -48,32 +48,16 @@ impl Warp {
 
     /// Draws `image` onto `picture`, which stays as it is where the image does not reach. `scale`
     /// is about how much the map enlarges.
-    pub(super) fn draw(self, image: &Image<'_>, scale: f32, picture: &mut RgbImage) -> Result<()> {
+    pub(super) fn draw(self, image: &Image<'_>, scale: f32, picture: &mut RgbImage) {
         let whole = Rect::new(0.0, 0.0, image.width as f32, image.height as f32);
-        let part = self.source(frame(picture)).grown(2.0 / scale).intersection(whole);
-        if part.width() < 1.0 || part.height() < 1.0 {
-            return Ok(());
-        }
-        // Interpolation alone would alias where the image shrinks.
-        let size = [part.width(), part.height()].map(|side| (side * scale * 1.2).ceil());
-        let span = [[part.left, part.width()], [part.top, part.height()]].map(|span| span.map(f64::from));
-        let shrunk =
-            (scale < 0.75).then(|| resized(image, span, size.map(|side| side as u32))).transpose()?;
-        let (mut back, mut inside) = (Self(self.0.invert()), whole);
-        if shrunk.is_some() {
-            back = back
-                .shifted(-Point::new(part.left, part.top))
-                .scaled(size[0] / part.width(), size[1] / part.height());
-            inside = Rect::new(0.0, 0.0, size[0], size[1]);
-        }
-        let source = shrunk.as_ref().unwrap_or(image);
+        let ((source, place), back) =
+            (for_sampling(image, self.source(frame(picture)), scale), Self(self.0.invert()));
         for (x, y, pixel) in picture.enumerate_pixels_mut() {
             let at = back.of(Point::new(x as f32 + 0.5, y as f32 + 0.5));
-            if inside.contains(at) {
-                pixel.0 = source.sample(at, |colour| colour).map(|value| (value + 0.5) as u8);
+            if whole.contains(at) {
+                pixel.0 = source.sample(place(at), |colour| colour).map(|value| (value + 0.5) as u8);
             }
         }
-        Ok(())
     }
 }
 

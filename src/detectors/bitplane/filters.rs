@@ -3,7 +3,8 @@
 //! imageproc's Sobel and Canny alone take three times as long as this whole detector.
 
 use ndarray::Array2;
-use rayon::prelude::*;
+
+use crate::parallel;
 
 /// Rows that are not worth sharing between threads.
 const ROWS: usize = 48;
@@ -18,7 +19,7 @@ pub(super) fn by_rows<T: Clone + Default + Send>(
     fill: impl Fn(usize, &mut [T]) + Sync,
 ) -> Array2<T> {
     let mut values = vec![T::default(); shape.0 * shape.1];
-    values.par_chunks_mut(shape.1).enumerate().with_min_len(ROWS).for_each(|(y, row)| fill(y, row));
+    parallel::chunks(&mut values, shape.1, ROWS, &fill);
     Array2::from_shape_vec(shape, values).expect("the rows make this shape")
 }
 
@@ -77,7 +78,7 @@ pub(super) fn equalised(grey: &Array2<u8>, tile: usize, clip: f32) -> Array2<u8>
             (255.0 * sum / total) as u32
         })
     };
-    let curves: Vec<_> = (0..down * across).into_par_iter().with_min_len(4).map(curve).collect();
+    let curves = parallel::map(0..down * across, 4, curve);
     // The two tiles whose middles a pixel lies between, and the second's share of 256.
     let between = |at: usize, side: usize, tiles: usize| {
         let place = ((at as f32 + 0.5) * tiles as f32 / side as f32 - 0.5).clamp(0.0, (tiles - 1) as f32);
@@ -169,6 +170,7 @@ impl Gradient {
 mod tests {
     use super::*;
 
+    #[cfg(feature = "train")]
     #[test]
     fn sobel_is_imageprocs_and_canny_draws_one_thin_line_on_a_step() {
         let grey = Array2::from_shape_fn((12, 20), |(y, x)| if x < 9 { 20 } else { 200 } + (x * y % 5) as u8);

@@ -1,7 +1,5 @@
 //! From edges to the places where text may be, and from the bit planes to ink.
 
-use image::GrayImage;
-use imageproc::contrast::otsu_level;
 use ndarray::{Array2, s};
 
 use super::BitplaneConstants;
@@ -18,13 +16,30 @@ pub(super) fn bounds(component: &Component) -> Rect {
     Rect::around([first, last.map(|at| at + 1)].map(|[y, x]| Point::new(x as f32, y as f32)))
 }
 
+/// Otsu's threshold: the level that parts `values` with the most variance between the two sides.
+fn otsu_level(values: impl Iterator<Item = u8>) -> u8 {
+    let mut counts = [0.0_f64; 256];
+    values.for_each(|value| counts[usize::from(value)] += 1.0);
+    let add = |[count, sum]: [f64; 2], level: u8| {
+        [count + counts[usize::from(level)], sum + counts[usize::from(level)] * f64::from(level)]
+    };
+    let ([count, sum], mut below, mut best) = ((0..=255).fold([0.0; 2], add), [0.0; 2], (0.0, 0));
+    for level in 0..=255 {
+        below = add(below, level);
+        let variance = (below[1] * count - sum * below[0]).powi(2) / (below[0] * (count - below[0]));
+        if variance > best.0 {
+            best = (variance, level);
+        }
+    }
+    best.1
+}
+
 /// The filled boxes of those components of the strong edges that are of a size for text.
 pub(super) fn candidate_areas(response: &Array2<u8>, constants: &BitplaneConstants) -> Array2<bool> {
     /// Edges are thin and break on slopes, so they are gathered on cells of this side.
     const CELL: usize = 2;
     let ((rows, columns), values) = (response.dim(), response.as_slice().unwrap_or_default());
-    let sample: Vec<_> = values.iter().copied().step_by(7).collect();
-    let level = GrayImage::from_vec(sample.len() as u32, 1, sample).map_or(0, |sample| otsu_level(&sample));
+    let level = otsu_level(values.iter().copied().step_by(7));
     let level = (constants.otsu_share * f32::from(level)) as u8;
     let strong = by_rows((rows.div_ceil(CELL), columns.div_ceil(CELL)), |y, out| {
         let pairs = row(response, CELL * y)

@@ -7,7 +7,6 @@ mod rows;
 mod strokes;
 
 use ndarray::Array2;
-use rayon::prelude::*;
 
 pub use self::constants::BitplaneConstants;
 use self::filters::{Gradient, by_rows};
@@ -19,7 +18,8 @@ use super::sketch::{GREEN, RED, Sketch};
 use crate::error::require;
 use crate::geometry::Bands;
 use crate::post::{Component, Components};
-use crate::{Candidates, Device, Image, Needs, Options, Passes, Result, Scan, Stage};
+use crate::sorting::SortByFloat;
+use crate::{Candidates, Device, Image, Needs, Options, Passes, Result, Scan, Stage, parallel};
 
 const MIN_SCORE: f32 = 0.3;
 /// Rows that score less are not even doubtful.
@@ -101,15 +101,15 @@ impl BitplaneScan {
                 ink.letter(component, constants).filter(|letter| letter.is_text(constants))
             };
             let letters: Vec<Letter> =
-                components.as_slice().par_iter().with_min_len(64).filter_map(letter).collect();
+                parallel::map(components.iter(), 64, letter).into_iter().flatten().collect();
             Row::all(&letters, constants)
         };
-        let mut rows: Vec<_> = [false, true]
-            .into_par_iter()
-            .flat_map_iter(rows)
+        let mut rows: Vec<_> = parallel::map([false, true], 1, rows)
+            .into_iter()
+            .flatten()
             .filter(|row| row.line.score > HOPELESS)
             .collect();
-        rows.sort_by(|a, b| b.line.score.total_cmp(&a.line.score));
+        rows.sort_by_float(|item| -item.line.score);
         // The holes in letters, and the gaps between them, make rows of the other polarity.
         let (bands, mut beaten) =
             (Bands::new(rows.iter().map(|row| row.line.band.clone()).collect()), vec![false; rows.len()]);
@@ -161,6 +161,6 @@ impl Scan for BitplaneScan {
     }
 
     fn scan(&self, windows: &[Image<'_>]) -> Result<Vec<Candidates>> {
-        Ok(windows.par_iter().map(|window| self.candidates(window)).collect())
+        Ok(parallel::map(windows, 1, |window| self.candidates(window)))
     }
 }

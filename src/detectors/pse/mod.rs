@@ -5,16 +5,14 @@ mod network;
 #[cfg(feature = "train")]
 mod training;
 
-use rayon::prelude::*;
-
 use self::config::Config;
 use super::kernel_head;
 use super::learned::learned_detector;
 use crate::net::Network;
 use crate::post::KernelMaps;
-use crate::{Candidates, Image, Needs, Result, Scan, Stage};
+use crate::{Candidates, Image, Needs, Result, Scan, Stage, parallel};
 
-const MIN_SCORE: f32 = 0.6;
+const MIN_SCORE: f32 = 0.68;
 
 learned_detector! {
     /// The default detector: PSENet with mixed pooling on a Res2NeXt backbone.
@@ -27,7 +25,7 @@ impl Pse {
     /// The network's raw maps from one look at the whole image, at the scale that the options fix,
     /// or else shrunk to at most 1280 pixels.
     pub fn maps(&self, image: &Image<'_>) -> Result<KernelMaps> {
-        let (window, pixel) = self.0.overview(image)?;
+        let (window, pixel) = self.0.overview(image);
         kernel_head::maps(&*self.0.scan().0, &window, pixel)
     }
 }
@@ -52,9 +50,6 @@ impl Scan for PseScan {
     }
 
     fn scan(&self, windows: &[Image<'_>]) -> Result<Vec<Candidates>> {
-        windows
-            .par_iter()
-            .map(|window| Ok(kernel_head::maps(&*self.0, window, [1.0; 2])?.candidates()))
-            .collect()
+        parallel::try_map(windows, |window| Ok(kernel_head::maps(&*self.0, window, [1.0; 2])?.candidates()))
     }
 }

@@ -9,7 +9,6 @@ mod slab;
 mod training;
 
 use ndarray::Array3;
-use rayon::prelude::*;
 
 use self::cells::Cells;
 use self::network::Config;
@@ -18,7 +17,7 @@ use super::learned::learned_detector;
 use super::sketch::{BLUE, GREEN, ORANGE, RED, Sketch};
 use crate::geometry::Rect;
 use crate::net::{Feed, Network};
-use crate::{Candidates, Error, Image, Needs, Region, Result, Scan, Stage};
+use crate::{Candidates, Error, Image, Needs, Region, Result, Scan, Stage, parallel};
 
 const MIN_SCORE: f32 = 0.85;
 /// A window has at most one region of interest for this many pixels.
@@ -66,8 +65,7 @@ impl SiftScan {
     fn regress(&self, pyramid: &Pyramid, views: &[Slab]) -> Result<Vec<Guess>> {
         let mut guesses = Vec::new();
         for views in views.chunks(PATCHES) {
-            let patches: Vec<_> =
-                views.par_iter().with_min_len(4).map(|&view| pyramid.patch(view, self.patch_rows)).collect();
+            let patches = parallel::map(views, 4, |&view| pyramid.patch(view, self.patch_rows));
             let features: Vec<_> = self
                 .trunk
                 .run_all(&patches)?
@@ -99,7 +97,7 @@ impl SiftScan {
         let votes = self.words.feed(Feed::Values(cells.descriptors.view()))?.remove(0);
         let mut regions = cells.regions(&cells.logits(votes.as_slice().unwrap_or_default()));
         regions.truncate(most);
-        let pyramid = Pyramid::new(grey)?;
+        let pyramid = Pyramid::new(grey);
         let mut guesses = self.regress(&pyramid, &regions)?;
         for least in AGAIN {
             let views: Vec<_> = promising(guesses, least).iter().map(|guess| guess.slab.view()).collect();
@@ -140,9 +138,8 @@ impl Scan for SiftScan {
 
     fn scan(&self, windows: &[Image<'_>]) -> Result<Vec<Candidates>> {
         let word = |guess: Guess| Region::new(guess.slab.band(), guess.fit);
-        windows
-            .par_iter()
-            .map(|window| Ok(Candidates::new(self.work(window)?.words.into_iter().map(word), Vec::new())))
-            .collect()
+        parallel::try_map(windows, |window| {
+            Ok(Candidates::new(self.work(window)?.words.into_iter().map(word), Vec::new()))
+        })
     }
 }

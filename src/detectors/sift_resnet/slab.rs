@@ -2,10 +2,11 @@
 
 use image::GrayImage;
 
+use crate::Image;
 use crate::geometry::{Band, Point, RectIndex};
 use crate::passes::resized;
 use crate::post::sigmoid;
-use crate::{Image, Result};
+use crate::sorting::SortByFloat;
 
 /// The regressor's outputs: the middle of the box, the way from there to its end and its height, in
 /// shares of the view; then the logits that there is a word, and that the box fits it.
@@ -112,7 +113,7 @@ pub(super) fn distinct(
     score: impl Fn(&Guess) -> f32,
     duplicate: impl Fn([f32; 2]) -> bool,
 ) -> Vec<Guess> {
-    guesses.sort_by(|a, b| score(b).total_cmp(&score(a)));
+    guesses.sort_by_float(|item| -score(item));
     let bands: Vec<_> = guesses.iter().map(|guess| guess.slab.band()).collect();
     let (index, mut kept) = (RectIndex::new(bands.iter().map(Band::bounds)), vec![false; bands.len()]);
     for (i, band) in bands.iter().enumerate() {
@@ -128,16 +129,16 @@ pub(super) fn distinct(
 pub(super) struct Pyramid(Vec<Image<'static>>);
 
 impl Pyramid {
-    pub(super) fn new(grey: GrayImage) -> Result<Self> {
+    pub(super) fn new(grey: GrayImage) -> Self {
         let (width, height) = grey.dimensions();
         let mut levels = vec![Image::packed(grey.into_raw(), width, height, 1)];
         while let Some(last) =
             levels.last().filter(|last| levels.len() < 5 && last.width.min(last.height) >= 2)
         {
             let size = [last.width / 2, last.height / 2];
-            levels.push(resized(last, size.map(|side| [0.0, f64::from(2 * side)]), size)?);
+            levels.push(resized(last, size.map(|side| [0.0, f64::from(2 * side)]), size));
         }
-        Ok(Self(levels))
+        Self(levels)
     }
 
     /// `view` as a patch this many pixels high, brought to one brightness and contrast.

@@ -240,7 +240,7 @@ impl Objective for Config {
                 first.extend(regions.into_iter().map(|view| (i, view)));
             }
             shifted.extend(key.shifted(&mut pass.dice).into_iter().map(|view| (i, view)));
-            pyramids.push(Pyramid::new(grey)?);
+            pyramids.push(Pyramid::new(grey));
         }
         let mut views = [&first[..], &shifted].concat();
         // Normalisation can take no statistics from fewer.

@@ -6,7 +6,6 @@ mod network;
 mod training;
 
 use ndarray::{Array2, Axis};
-use rayon::prelude::*;
 
 use self::network::Config;
 use super::kernel_head;
@@ -14,7 +13,7 @@ use super::learned::{Design, learned_detector};
 use super::sketch::Sketch;
 use crate::net::{Engine, Graph, Input, Network};
 use crate::post::{Component, Components, KernelMaps, sigmoid, threshold};
-use crate::{Candidates, Image, Needs, Region, Result, Scan, Stage};
+use crate::{Candidates, Image, Needs, Region, Result, Scan, Stage, parallel};
 
 const MIN_SCORE: f32 = 0.6;
 /// Smaller parts of the paper's mask, in pixels, are noise.
@@ -30,7 +29,7 @@ learned_detector! {
 impl Sigma {
     /// As [`Pse::maps`](crate::Pse::maps). It is an error with the `paper` config, which has no kernels.
     pub fn maps(&self, image: &Image<'_>) -> Result<KernelMaps> {
-        let (window, pixel) = self.0.overview(image)?;
+        let (window, pixel) = self.0.overview(image);
         kernel_head::maps(&*self.0.scan().network, &window, pixel)
     }
 }
@@ -92,6 +91,6 @@ impl Scan for SigmaScan {
     }
 
     fn scan(&self, windows: &[Image<'_>]) -> Result<Vec<Candidates>> {
-        windows.par_iter().map(|window| self.candidates(window)).collect()
+        parallel::try_map(windows, |window| self.candidates(window))
     }
 }

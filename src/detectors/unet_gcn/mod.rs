@@ -11,7 +11,6 @@ mod network;
 mod training;
 
 use ndarray::{Array3, Axis};
-use rayon::prelude::*;
 
 use self::components::{Character, STRIDE, characters};
 use self::local::{Neighbours, Sight};
@@ -20,7 +19,7 @@ use super::learned::learned_detector;
 use super::sketch::{BLUE, GREEN, ORANGE, RED, Sketch};
 use crate::net::{Feed, Network};
 use crate::post::{connected, sigmoid};
-use crate::{Candidates, Error, Image, Needs, Options, Passes, Region, Result, Scan, Stage, Word};
+use crate::{Candidates, Error, Image, Needs, Options, Passes, Region, Result, Scan, Stage, Word, parallel};
 
 const MIN_SCORE: f32 = 0.82;
 /// The logits above which two characters are in one word, and in one line.
@@ -44,7 +43,7 @@ impl UnetGcn {
     /// The U-Net's raw maps, at half the size at which [`Pse::maps`](crate::Pse::maps) sees an image.
     /// `docs/unet-gcn.md` lists them.
     pub fn maps(&self, image: &Image<'_>) -> Result<Array3<f32>> {
-        Ok(self.0.scan().unet.run(&self.0.overview(image)?.0)?.remove(0))
+        Ok(self.0.scan().unet.run(&self.0.overview(image).0)?.remove(0))
     }
 }
 
@@ -107,11 +106,7 @@ impl Linked {
                 characters.iter().map(facing).collect(),
             )
         };
-        connected(self.characters.len(), |i| self.linked_to(i, level))
-            .into_par_iter()
-            .with_min_len(16)
-            .map(word)
-            .collect()
+        parallel::map(connected(self.characters.len(), |i| self.linked_to(i, level)), 16, word)
     }
 }
 
@@ -187,6 +182,6 @@ impl Scan for UnetScan {
             let (words, lines) = rayon::join(|| linked.groups(0), || linked.groups(1));
             Ok(Candidates::new(words, lines.into_iter().map(|line| line.region).collect()))
         };
-        windows.par_iter().map(candidates).collect()
+        parallel::try_map(windows, candidates)
     }
 }

@@ -10,7 +10,7 @@ use bytemuck::{cast, pod_read_unaligned};
 use fearless_simd::prelude::*;
 use fearless_simd::{Avx2, f32x8};
 
-use super::unit::{Lanes, On, Unit, code};
+use super::unit::{Lanes, On, Unit};
 
 #[derive(Clone, Copy)]
 pub(super) struct Bytes<const VNNI: bool>;
@@ -30,16 +30,6 @@ fn bits(vector: f32x8<Avx2>) -> __m256i {
 
 impl<const VNNI: bool> Unit for On<Avx2, Bytes<VNNI>> {
     type Value = u8;
-
-    #[inline(always)]
-    fn narrow(value: f32) -> u8 {
-        code(value)
-    }
-
-    #[inline(always)]
-    fn widen(value: u8) -> f32 {
-        value.into()
-    }
 
     #[inline(always)]
     fn enter(self, work: impl FnOnce()) {

@@ -10,7 +10,7 @@ use std::marker::PhantomData;
 use bytemuck::{cast, cast_slice, pod_read_unaligned};
 use half::bf16;
 
-use super::unit::{Lanes, Unit, code};
+use super::unit::{Lanes, Number, Unit};
 
 #[derive(Clone, Copy)]
 pub(super) struct Avx512<F>(PhantomData<F>);
@@ -73,19 +73,21 @@ impl<F: Copy + Send + Sync + 'static> Lanes for Avx512<F> {
     }
 }
 
-impl Unit for Avx512<bf16> {
-    /// The upper half of an f32.
-    type Value = u16;
-
+/// bf16: the upper half of an f32.
+impl Number for u16 {
     #[inline(always)]
     fn narrow(value: f32) -> u16 {
         bf16::from_f32(value).to_bits()
     }
 
     #[inline(always)]
-    fn widen(value: u16) -> f32 {
-        f32::from_bits(u32::from(value) << 16)
+    fn widen(self) -> f32 {
+        f32::from_bits(u32::from(self) << 16)
     }
+}
+
+impl Unit for Avx512<bf16> {
+    type Value = u16;
 
     #[inline(always)]
     fn enter(self, work: impl FnOnce()) {
@@ -116,16 +118,6 @@ impl Unit for Avx512<bf16> {
 
 impl Unit for Avx512<u8> {
     type Value = u8;
-
-    #[inline(always)]
-    fn narrow(value: f32) -> u8 {
-        code(value)
-    }
-
-    #[inline(always)]
-    fn widen(value: u8) -> f32 {
-        value.into()
-    }
 
     #[inline(always)]
     fn enter(self, work: impl FnOnce()) {

@@ -2,15 +2,14 @@
 
 use bytemuck::{Zeroable, bytes_of, cast_slice_mut};
 use ndarray::{Array3, ArrayView3, s};
-use rayon::prelude::*;
 
 use super::coding::Coding;
 use super::plan::INPUT_CHANNELS;
 use super::sigma::sigma;
 use super::tensor::{Layout, Source, fill_rows};
 use super::unit::Unit;
-use crate::Image;
 use crate::net::{Graph, Input};
+use crate::{Image, parallel};
 
 /// Pixels that are converted at a time.
 const RUN: usize = 64;
@@ -147,7 +146,7 @@ pub(super) fn export<U: Unit, const FACTOR: usize>(
     for plane in planes.chunks_exact_mut(height * width) {
         rows.iter_mut().zip(plane.chunks_mut(FACTOR * width)).for_each(|(row, part)| row.push(part));
     }
-    let write = |gathered: &mut Vec<[U::Value; FACTOR]>, (y, parts): (usize, Vec<&mut [f32]>)| {
+    let write = |y: usize, parts: Vec<&mut [f32]>, gathered: &mut [[U::Value; FACTOR]]| {
         let pixels = source.values[layout.at(y, 0)..].chunks_exact(layout.channels);
         unit.enter(
             #[inline(always)]
@@ -179,7 +178,10 @@ pub(super) fn export<U: Unit, const FACTOR: usize>(
             },
         );
     };
-    let rows = rows.into_par_iter().with_min_len(4096usize.div_ceil(width)).enumerate();
-    rows.for_each_init(|| vec![[Zeroable::zeroed(); FACTOR]; width.div_ceil(FACTOR)], write);
+    let run = 4096_usize.div_ceil(width);
+    parallel::chunks(&mut rows, run, 1, &|i, rows| {
+        let mut gathered = vec![[Zeroable::zeroed(); FACTOR]; width.div_ceil(FACTOR)];
+        (i * run..).zip(rows).for_each(|(y, parts)| write(y, std::mem::take(parts), &mut gathered));
+    });
     Array3::from_shape_vec((channels, height, width), planes).expect("the planes have this shape")
 }

@@ -26,6 +26,8 @@ mod program;
 mod sigma;
 mod tensor;
 mod unit;
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+mod wasm;
 
 use std::sync::Arc;
 
@@ -59,6 +61,8 @@ named_enum! {
     InstructionSet, "instruction set" {
         /// What every processor of the target has.
         Portable = "portable",
+        /// WebAssembly's SIMD, which is chosen when the module is built.
+        Simd128 = "simd128",
         /// NEON, on 64-bit Arm.
         Neon = "neon",
         /// AVX2 with FMA.
@@ -106,7 +110,7 @@ fn units() -> Vec<Choice> {
         Some((set, precision, Arc::new(Tiled::<U, VECTORS, PIXELS>(unit?))))
     }
     use InstructionSet as Set;
-    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    #[allow(unused_variables, reason = "some targets have only the portable unit")]
     let level = fearless_simd::Level::new();
     let units = [
         #[cfg(target_arch = "x86_64")]
@@ -125,6 +129,10 @@ fn units() -> Vec<Choice> {
         tiled::<_, 4, 5>(Set::Neon, level.as_neon().and_then(neon::dotprod)),
         #[cfg(target_arch = "aarch64")]
         tiled::<_, 4, 5>(Set::Neon, level.as_neon().map(On::<_>::new)),
+        #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+        tiled::<_, 2, 4>(Set::Simd128, level.as_wasm_simd128().map(On::<_, wasm::Bytes>::new)),
+        #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+        tiled::<_, 2, 5>(Set::Simd128, level.as_wasm_simd128().map(On::<_>::new)),
         tiled::<_, 2, 5>(Set::Portable, Some(On::<_>::new(fearless_simd::Fallback::new()))),
     ];
     units.into_iter().flatten().collect()

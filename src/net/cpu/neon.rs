@@ -11,7 +11,7 @@ use bytemuck::{cast, pod_read_unaligned};
 use fearless_simd::prelude::*;
 use fearless_simd::{Neon, f32x4};
 
-use super::unit::{Lanes, On, Unit, code};
+use super::unit::{Lanes, Number, On, Unit};
 
 /// `sdot` takes signed bytes on both sides, so a code is stored less 128: with this bit flipped.
 const SIGN: u8 = 0x80;
@@ -42,7 +42,7 @@ impl Unit for On<Neon, Bytes> {
 
     #[inline(always)]
     fn narrow(value: f32) -> u8 {
-        code(value) ^ SIGN
+        u8::narrow(value) ^ SIGN
     }
 
     #[inline(always)]

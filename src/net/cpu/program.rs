@@ -3,7 +3,6 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bytemuck::bytes_of;
-use rayon::prelude::*;
 
 use super::cells::{enlarge, mix};
 use super::coding::{Coding, Recoding};
@@ -16,10 +15,9 @@ use super::pool::pool;
 use super::sigma::{AXES, by_axes};
 use super::tensor::{Aligned, Layout, Source};
 use super::unit::Unit;
-use crate::error::all_or_first_error;
 use crate::net::params::ConvParams;
 use crate::net::{Feed, Graph, Network, Outputs, Tensors};
-use crate::{Error, Result};
+use crate::{Error, Result, parallel};
 
 /// One slot of memory for each of the plan's.
 type Workspace = Vec<Aligned>;
@@ -78,7 +76,7 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Program<U, VECTORS, PIX
             let recoding = U::CODED.then(|| recoding(step, filters.as_ref(), &codings, &codings[i + 1]));
             Ok((filters, recoding.unwrap_or_default()))
         };
-        let packed = all_or_first_error(plan.steps.par_iter().with_max_len(4).enumerate().map(pack))?;
+        let packed = parallel::try_map(plan.steps.iter().enumerate(), pack)?;
         Ok(Some(Self { unit, graph: graph.clone(), plan, codings, packed, spare: Mutex::default() }))
     }
 
@@ -164,8 +162,8 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Network for Program<U, 
         // Entering the pool once saves a sleep and a wake-up at every step.
         let outputs = rayon::scope(|_| self.run_in(&mut slots, feed));
         let mut spare = self.spare();
-        spare.push((served.max(pixels), slots));
-        spare.sort_by_key(|(served, _)| *served);
+        let place = spare.partition_point(|other| other.0 <= served.max(pixels));
+        spare.insert(place, (served.max(pixels), slots));
         if spare.len() > rayon::current_num_threads() {
             spare.remove(0);
         }

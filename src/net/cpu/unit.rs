@@ -21,18 +21,56 @@ pub(super) trait Lanes: Copy + Send + Sync + 'static {
     fn sqrt(self, a: Self::Vector) -> Self::Vector;
 }
 
+/// A number format.
+pub(super) trait Number: Pod + Send + Sync {
+    fn narrow(value: f32) -> Self;
+    fn widen(self) -> f32;
+}
+
+impl Number for f32 {
+    #[inline(always)]
+    fn narrow(value: f32) -> f32 {
+        value
+    }
+
+    #[inline(always)]
+    fn widen(self) -> f32 {
+        self
+    }
+}
+
+/// A code.
+impl Number for u8 {
+    #[inline(always)]
+    fn narrow(value: f32) -> u8 {
+        rounded(value.clamp(0.0, 255.0)) as u8
+    }
+
+    #[inline(always)]
+    fn widen(self) -> f32 {
+        self.into()
+    }
+}
+
 /// An instruction set with a number format.
 ///
 /// Activations and weights are stored as [`Unit::Value`]s, and multiplied a 32-bit word at a time:
 /// one f32, or two bf16 or four bytes of neighbouring channels.
 pub(super) trait Unit: Lanes {
-    type Value: Pod + Send + Sync;
+    type Value: Number;
     const PER_WORD: usize = size_of::<u32>() / size_of::<Self::Value>();
     /// Whether activations are [codes](super::coding) from 0 to 255, and weights are `i8`.
     const CODED: bool = size_of::<Self::Value>() == 1;
 
-    fn narrow(value: f32) -> Self::Value;
-    fn widen(value: Self::Value) -> f32;
+    #[inline(always)]
+    fn narrow(value: f32) -> Self::Value {
+        Number::narrow(value)
+    }
+
+    #[inline(always)]
+    fn widen(value: Self::Value) -> f32 {
+        value.widen()
+    }
 
     /// Runs `work` with the instruction set enabled. Everything that it calls must be inlined.
     fn enter(self, work: impl FnOnce());
@@ -59,12 +97,6 @@ pub(super) trait Unit: Lanes {
 pub(super) fn rounded(value: f32) -> i32 {
     const SHIFT: f32 = (3 << 22) as f32;
     (value + SHIFT).to_bits().wrapping_sub(SHIFT.to_bits()) as i32
-}
-
-/// The nearest code.
-#[inline(always)]
-pub(super) fn code(value: f32) -> u8 {
-    rounded(value.clamp(0.0, 255.0)) as u8
 }
 
 /// An instruction set of `fearless_simd`, with the number format `F`.
@@ -119,16 +151,6 @@ impl<S: Simd, F: Copy + Send + Sync + 'static> Lanes for On<S, F> {
 
 impl<S: Simd> Unit for On<S> {
     type Value = f32;
-
-    #[inline(always)]
-    fn narrow(value: f32) -> f32 {
-        value
-    }
-
-    #[inline(always)]
-    fn widen(value: f32) -> f32 {
-        value
-    }
 
     #[inline(always)]
     fn enter(self, work: impl FnOnce()) {

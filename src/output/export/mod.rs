@@ -9,8 +9,8 @@ use std::path::{Component, Path, PathBuf};
 use image::GrayImage;
 
 pub use self::list::LabelList;
-use super::canvas::Canvas;
 use super::file::{png, write_atomically, write_new};
+use crate::canvas::Canvas;
 use crate::error::about;
 use crate::geometry::{Point, Rect};
 use crate::names::named_enum;

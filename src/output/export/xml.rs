@@ -32,7 +32,9 @@ fn line_outline(line: &Line, words: &[Vec<Point>], frame: Rect) -> Vec<Point> {
 
 pub(super) fn page(export: Export<'_>) -> Result<String> {
     let (frame, name) = (export.frame(), escaped(&export.name()?));
-    let now = humantime::format_rfc3339_seconds(SystemTime::now());
+    // WebAssembly has no clock of its own.
+    let now = if cfg!(target_os = "unknown") { SystemTime::UNIX_EPOCH } else { SystemTime::now() };
+    let now = humantime::format_rfc3339_seconds(now);
     let mut text = format!(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n\
          <PcGts xmlns=\"http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15\">\n\

@@ -12,6 +12,7 @@ use super::levels::{self, has_spaces};
 use crate::dataset::{Label, Sample, Truth};
 use crate::geometry::{Band, Bands, RotatedRect};
 use crate::passes::resized;
+use crate::sorting::SortByFloat;
 use crate::train::{Settings, Source};
 use crate::{Detector, Image, Level, Pse, Result};
 
@@ -49,13 +50,13 @@ impl Entry {
         let texts = labels.iter().filter(|(label, _)| !label.is_ignored());
         let mut heights: Vec<_> =
             texts.map(|(label, _)| RotatedRect::smallest(label.polygon()).height()).collect();
-        heights.sort_by(f32::total_cmp);
+        heights.sort_by_float(|&value| value);
         let size = [image.width, image.height];
         let scale = (LONG_SIDE / size[0].max(size[1]) as f32)
             .max(heights.get(heights.len() / 10).map_or(0.0, |small| LEAST_HEIGHT / small));
         if scale < 0.8 {
             let shrunk = size.map(|side| (side as f32 * scale).ceil() as u32);
-            image = resized(&image, size.map(|side| [0.0, side.into()]), shrunk)?;
+            image = resized(&image, size.map(|side| [0.0, side.into()]), shrunk);
             for point in labels.iter_mut().flat_map(|(label, _)| &mut label.polygon) {
                 (point.x, point.y) = (
                     point.x * shrunk[0] as f32 / size[0] as f32,

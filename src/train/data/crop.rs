@@ -1,11 +1,11 @@
 //! Cuts a training crop from a labelled picture.
 
+use crate::Image;
 use crate::dataset::Truth;
 use crate::dice::Dice;
 use crate::geometry::{Band, Point};
 use crate::train::synth::Canvas;
 use crate::train::warp::Warp;
-use crate::{Image, Result};
 
 /// Draws part of `image` on `canvas`, turned by `turn` degrees, and labels it. With `on_text`, the
 /// part has some of the picture's text in it, often at a size chosen for that text.
@@ -16,7 +16,7 @@ pub(super) fn cut(
     turn: f32,
     on_text: bool,
     canvas: &mut Canvas,
-) -> Result<()> {
+) {
     /// A larger picture is usually shrunk to about this long side, so that a crop has some context.
     const SEEN: f32 = 1100.0;
     let (frame, extent) = (canvas.frame(), Point::new(image.width as f32, image.height as f32));
@@ -48,7 +48,7 @@ pub(super) fn cut(
         warp = warp.leaning(dice, 0.07, 0.15 / side);
     }
     let warp = warp.shifted(frame.centre());
-    warp.draw(image, scale, &mut canvas.picture)?;
+    warp.draw(image, scale, &mut canvas.picture);
     let mut truth = truth.within(warp.source(frame)).moved(|point| warp.of(point));
     for mark in truth.0.iter_mut().filter(|_| mirrored) {
         // It runs the other way, so that it still winds clockwise.
@@ -56,5 +56,4 @@ pub(super) fn cut(
         mark.directed = false;
     }
     canvas.label(truth);
-    Ok(())
 }

@@ -5,8 +5,6 @@ mod crop;
 mod levels;
 mod store;
 
-use rayon::prelude::*;
-
 use self::corpus::Corpus;
 pub(super) use self::store::Store;
 use super::learner::Batch;
@@ -14,10 +12,9 @@ use super::synth::{Canvas, colour};
 use super::{Check, Settings, Synth, augment};
 use crate::dataset::{Label, Truth};
 use crate::dice::Dice;
-use crate::error::all_or_first_error;
 use crate::eval::{Prediction, Protocol, Scores};
 use crate::geometry::Rect;
-use crate::{Detector, Error, Image, Level, Result};
+use crate::{Detector, Error, Image, Level, Result, parallel};
 
 /// No more are held out, so that checks stay a small part of a run.
 const MOST_HELD_OUT: usize = 100;
@@ -80,8 +77,7 @@ impl Data {
     /// The batch of a step. It is the same whenever it is asked for.
     pub(super) fn batch(&self, step: u32) -> Result<Batch> {
         let crop = |i: usize| self.crop(&mut Dice::new([self.settings.seed.into(), step.into(), i as u64]));
-        let (crops, truths) =
-            all_or_first_error((0..self.settings.batch).into_par_iter().map(crop))?.into_iter().unzip();
+        let (crops, truths) = parallel::try_map(0..self.settings.batch, crop)?.into_iter().unzip();
         Ok(Batch { crops, truths })
     }
 
@@ -97,7 +93,7 @@ impl Data {
             Some(synth) if dice.chance(self.settings.synthetic as f32) => synth.scene(dice, [side; 2])?,
             _ => self.real(dice)?,
         };
-        augment::recolour(dice, &mut picture)?;
+        augment::recolour(dice, &mut picture);
         // The grey with which detection pads an image to the network's alignment.
         if dice.chance(0.1) {
             let (axis, edge) = (dice.count(0, 1), side - dice.count(1, 31) as u32);
@@ -122,7 +118,7 @@ impl Data {
             Canvas::plain([self.settings.crop; 2], colour(dice)),
             dice.chance(if signs.is_some() { 0.5 } else { 0.88 }),
         );
-        crop::cut(dice, &image, self.corpus.truth(i, &image)?, turn, on_text, &mut canvas)?;
+        crop::cut(dice, &image, self.corpus.truth(i, &image)?, turn, on_text, &mut canvas);
         if let Some(synth) = signs {
             let count = dice.of(&[1, 2, 5, 8]);
             synth.add_signs(dice, &mut canvas, count, turn);
@@ -152,7 +148,7 @@ impl Data {
                 .map(|source| if self.corpus.levels[source] == Level::Line { lines } else { words });
             Ok([labelled.sum(), words, lines])
         };
-        let scores = all_or_first_error(self.held_out.par_iter().map(score))?;
+        let scores = parallel::try_map(&self.held_out, score)?;
         let [labelled, words, lines] =
             [0, 1, 2].map(|k| scores.iter().map(|scores| scores[k]).sum::<Scores>());
         Ok(Check {

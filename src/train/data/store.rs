@@ -3,10 +3,7 @@
 use std::borrow::Cow;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rayon::prelude::*;
-
-use crate::error::all_or_first_error;
-use crate::{Image, Result};
+use crate::{Image, Result, parallel};
 
 pub(in crate::train) struct Store(Vec<Option<Image<'static>>>);
 
@@ -21,7 +18,7 @@ impl Store {
         let fits = |image: &Image<'_>| {
             (used.fetch_add(image.data.len(), Ordering::Relaxed) + image.data.len()) >> 20 < megabytes
         };
-        all_or_first_error((0..count).into_par_iter().map(|i| Ok(Some(load(i)?).filter(fits)))).map(Self)
+        parallel::try_map(0..count, |i| Ok(Some(load(i)?).filter(fits))).map(Self)
     }
 
     pub(in crate::train) fn get(

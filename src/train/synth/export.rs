@@ -4,15 +4,14 @@ use std::io::Write;
 use std::path::Path;
 
 use image::codecs::jpeg::JpegEncoder;
-use rayon::prelude::*;
 use serde_json::json;
 
 use super::{Synth, check_size};
 use crate::dataset::Label;
-use crate::error::{about, all_or_first_error};
+use crate::error::about;
 use crate::output::write_atomically;
 use crate::train::folder::create_empty;
-use crate::{Level, Result};
+use crate::{Level, Result, parallel};
 
 /// The label files. Their ending keeps all but the words from being read with the folder.
 const FILES: [(Level, &str); 3] =
@@ -62,7 +61,7 @@ impl Synth {
             Ok(FILES.map(|(level, _)| paddle_line(&name, &picture.labels(level))))
         };
         for first in (0..count).step_by(RUN as usize) {
-            let lines = all_or_first_error((first..count.min(first + RUN)).into_par_iter().map(one))?;
+            let lines = parallel::try_map(first..count.min(first + RUN), one)?;
             for (i, (file, (_, name))) in files.iter_mut().zip(FILES).enumerate() {
                 let text: String = lines.iter().map(|lines| &lines[i][..]).collect();
                 about(&folder.join(name), || Ok(file.write_all(text.as_bytes())?))?;

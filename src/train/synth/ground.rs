@@ -2,14 +2,14 @@
 
 use super::canvas::{Canvas, colour, slope};
 use super::outline::Outline;
+use crate::Image;
 use crate::dice::Dice;
 use crate::geometry::{Point, Rect};
 use crate::train::augment::mottle;
 use crate::train::warp::Warp;
-use crate::{Image, Result};
 
 /// Part of one of the user's pictures, large enough to fill the canvas.
-pub(super) fn photograph(dice: &mut Dice, image: &Image<'_>, size: [u32; 2]) -> Result<Canvas> {
+pub(super) fn photograph(dice: &mut Dice, image: &Image<'_>, size: [u32; 2]) -> Canvas {
     let mut canvas = Canvas::plain(size, colour(dice));
     let (frame, extent) = (canvas.frame(), Point::new(image.width as f32, image.height as f32));
     let least = (frame.width() / extent.x).max(frame.height() / extent.y);
@@ -17,13 +17,13 @@ pub(super) fn photograph(dice: &mut Dice, image: &Image<'_>, size: [u32; 2]) -> 
     let slack = extent - frame.corners()[2] * scale.recip();
     let mirror = dice.of(&[1.0, -1.0]);
     let warp = Warp::shift(-((extent - slack) * 0.5 + dice.point(slack))).scaled(scale * mirror, scale);
-    warp.shifted(frame.centre()).draw(image, scale, &mut canvas.picture)?;
-    Ok(canvas)
+    warp.shifted(frame.centre()).draw(image, scale, &mut canvas.picture);
+    canvas
 }
 
 /// Shapes of all sizes that hide each other, under a mottle. That has the edges and the spectrum of a
 /// photograph.
-pub(super) fn procedural(dice: &mut Dice, size: [u32; 2]) -> Result<Canvas> {
+pub(super) fn procedural(dice: &mut Dice, size: [u32; 2]) -> Canvas {
     let palette = [(); 3].map(|()| colour(dice));
     let mut canvas = Canvas::plain(size, palette[0]);
     let (frame, long) = (canvas.frame(), size[0].max(size[1]) as f32);
@@ -48,13 +48,13 @@ pub(super) fn procedural(dice: &mut Dice, size: [u32; 2]) -> Result<Canvas> {
     for grain in [0.4 * long, dice.factor(2.0, 30.0)] {
         let strength = dice.between(-6.0, if grain > 30.0 { 25.0 } else { 12.0 });
         if strength > 0.0 {
-            let noise = mottle(dice, &canvas.picture, grain, strength)?;
+            let noise = mottle(dice, &canvas.picture, grain, strength);
             for (pixel, &noise) in canvas.picture.pixels_mut().zip(noise.data.iter()) {
                 pixel.0 = pixel.0.map(|value| value.saturating_add_signed(noise.wrapping_sub(128) as i8));
             }
         }
     }
-    Ok(canvas)
+    canvas
 }
 
 /// Curls, and rows of bars, windows and buttons.

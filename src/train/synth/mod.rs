@@ -113,10 +113,10 @@ impl Synth {
     /// A background without text.
     pub(super) fn ground(&self, dice: &mut Dice, size: [u32; 2]) -> Result<Canvas> {
         if self.backgrounds.is_empty() {
-            return ground::procedural(dice, size);
+            return Ok(ground::procedural(dice, size));
         }
         let i = dice.count(0, self.backgrounds.len() - 1);
-        ground::photograph(dice, &*self.store.get(i, || crate::open(&self.backgrounds[i]))?, size)
+        Ok(ground::photograph(dice, &*self.store.get(i, || crate::open(&self.backgrounds[i]))?, size))
     }
 
     /// Tries `count` signs for each 512 × 512 pixels, the largest first, and some icons.
