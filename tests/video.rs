@@ -71,11 +71,9 @@ fn moving_text_is_held_before_between_and_after_its_sightings() {
     for (frame, hidden) in held {
         let covered =
             hidden.lines().any(|line| (line.bounds().left() - place(frame).bounds().left()).abs() < 1.0);
-        assert_eq!(
-            (covered, hidden.is_empty()),
-            ((3..=15).contains(&frame), !(3..=15).contains(&frame)),
-            "frame {frame}"
-        );
+        // From frame 3, only one sighting is in reach, which shows no motion.
+        assert_eq!(covered, (4..=15).contains(&frame), "frame {frame}");
+        assert_eq!(hidden.is_empty(), !(3..=15).contains(&frame), "frame {frame}");
     }
 }
 

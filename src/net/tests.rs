@@ -33,7 +33,8 @@ fn check_graph(graph: &Graph, image: &Image<'_>, tolerance: f32) {
         ..Engine::default()
     });
     let has_bins = graph.layers.iter().any(|layer| matches!(layer.op, Op::Bins(_)));
-    let ranges = cpu::ranges(graph, &tensors, std::slice::from_ref(image)).unwrap();
+    // A tiny image alone would not show the ranges that its padding reaches.
+    let ranges = cpu::ranges(graph, &tensors, &[image.clone(), picture(16, 16, 3)]).unwrap();
     let mut coded: Option<Array3<f32>> = None;
     for engine in native.filter(|_| !has_bins).chain(burn) {
         let network = engine.load(graph.clone(), &cpu::with_ranges(&tensors, &ranges)).unwrap();

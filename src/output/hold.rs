@@ -15,6 +15,7 @@ struct Sighting {
     regions: Vec<((usize, u64), Region)>,
     /// How far the picture has moved since the frame before.
     motion: Point,
+    measured: bool,
 }
 
 /// Delays frames, so that each can also be redacted where text was found shortly before and after it.
@@ -51,8 +52,11 @@ impl<T> Hold<T> {
                     .map(|(id, region)| ((i, id), region.clone())),
             );
         }
-        let (size, motion) = ([found.width(), found.height()], self.trackers[0].motion());
-        self.sightings.push_back(Sighting { size, regions, motion });
+        let (size, (motion, measured)) = ([found.width(), found.height()], self.trackers[0].motion());
+        // Text that comes into view was most likely already moving as it now does.
+        let guessed = self.sightings.iter_mut().rev().take_while(|sighting| measured && !sighting.measured);
+        guessed.for_each(|sighting| sighting.motion = motion);
+        self.sightings.push_back(Sighting { size, regions, motion, measured });
         self.waiting.push_back(frame);
         if self.waiting.len() > self.reach { self.pop() } else { None }
     }

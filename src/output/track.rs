@@ -41,11 +41,13 @@ pub struct Tracker {
     next: u64,
     patience: usize,
     motion: Point,
+    /// Whether the last frame showed the motion, or it is an earlier one's.
+    measured: bool,
 }
 
 impl Default for Tracker {
     fn default() -> Self {
-        Self { tracks: Vec::new(), next: 0, patience: 15, motion: Point::default() }
+        Self { tracks: Vec::new(), next: 0, patience: 15, motion: Point::default(), measured: false }
     }
 }
 
@@ -70,7 +72,8 @@ impl Tracker {
     pub fn update(&mut self, regions: &[&Region]) -> Vec<u64> {
         let seen: Vec<_> = regions.iter().map(|region| region.bounds()).collect();
         let index = RectIndex::new(seen.iter().copied());
-        self.motion = self.common_motion(&seen, &index).unwrap_or(self.motion);
+        let motion = self.common_motion(&seen, &index);
+        (self.motion, self.measured) = (motion.unwrap_or(self.motion), motion.is_some());
 
         // A text moves with the picture, or as it did before, or not at all, as a caption does.
         let mut pairs = Vec::new();
@@ -109,9 +112,9 @@ impl Tracker {
         ids.into_iter().zip(seen).map(|(id, bounds)| id.unwrap_or_else(|| start(bounds))).collect()
     }
 
-    /// How the picture as a whole moved into the last frame.
-    pub(super) fn motion(&self) -> Point {
-        self.motion
+    /// How the picture as a whole moved into the last frame, and whether that is more than a guess.
+    pub(super) fn motion(&self) -> (Point, bool) {
+        (self.motion, self.measured)
     }
 
     /// The step that takes most texts of the last frame onto one of their own size.
