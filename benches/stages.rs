@@ -1,19 +1,12 @@
 //! Each stage of `pse`, and the whole of every detector, on the sample pictures.
 
+mod pictures;
+
 use criterion::{Criterion, criterion_group, criterion_main};
-use scenetext::image::imageops::{self, FilterType};
+use pictures::{NOTICE, SHOP, sized};
 use scenetext::ndarray::Axis;
 use scenetext::post::{Components, group, threshold};
 use scenetext::{Candidates, Detector, Image, Kind, Needs, Options, Passes, Pse, Scan};
-
-const SHOP: &[u8] = include_bytes!("../assets/shop.jpg");
-const NOTICE: &[u8] = include_bytes!("../assets/notice.png");
-
-fn sized(bytes: &[u8], width: u32, height: u32) -> Image<'static> {
-    let resized =
-        imageops::resize(&scenetext::decode(bytes).unwrap().to_rgb8(), width, height, FilterType::Triangle);
-    scenetext::image::DynamicImage::from(resized).try_into().unwrap()
-}
 
 /// Finds nothing, so that only the resizing is timed.
 struct Idle;
@@ -60,18 +53,14 @@ fn stages(c: &mut Criterion) {
 }
 
 fn whole(c: &mut Criterion) {
+    let images = pictures::of_every_size();
     for &kind in Kind::ALL {
         let (mut whole, build) =
             (c.benchmark_group(kind.name()), || kind.build(&Options::default()).unwrap());
         whole.sample_size(10).bench_function("load", |b| b.iter(build));
-        for (name, bytes, width, height) in [
-            ("64x32", SHOP, 64, 32),
-            ("720p", SHOP, 1280, 720),
-            ("12-megapixels", SHOP, 4000, 3000),
-            ("page", NOTICE, 900, 520),
-        ] {
-            let (detector, image) = (build(), sized(bytes, width, height));
-            whole.bench_function(name, |b| b.iter(|| detector.detect(&image).unwrap()));
+        for (name, image) in &images {
+            let detector = build();
+            whole.bench_function(*name, |b| b.iter(|| detector.detect(image).unwrap()));
         }
     }
 }

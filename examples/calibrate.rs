@@ -1,7 +1,8 @@
-//! Gives a weight file the ranges that let it run in int8, measured on folders of pictures.
+//! Gives a weight file the ranges that let it run in int8, measured on folders of pictures. With
+//! `--general`, it also marks the weights as finding all text, which makes pages quicker.
 //!
 //! ```text
-//! cargo run --release --example calibrate -- WEIGHTS OUT FOLDER…
+//! cargo run --release --example calibrate -- [--general] WEIGHTS OUT FOLDER…
 //! ```
 
 use std::error::Error;
@@ -29,11 +30,13 @@ fn middle(path: &Path, turn: usize) -> scenetext::Result<Image<'static>> {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    let (flags, arguments): (Vec<_>, Vec<_>) =
+        std::env::args_os().skip(1).partition(|argument| argument == "--general");
     let [weights, out, folders @ ..] = &arguments[..] else {
-        return Err("usage: calibrate WEIGHTS OUT FOLDER…".into());
+        return Err("usage: calibrate [--general] WEIGHTS OUT FOLDER…".into());
     };
     let (weights, mut paths) = (Weights::open(weights)?, Vec::new());
+    let weights = weights.with_general(weights.is_general() || !flags.is_empty())?;
     for folder in folders {
         let all = image_files(folder).into_iter().collect::<Result<Vec<_>, _>>()?;
         paths.extend(all.iter().step_by(all.len().div_ceil(EACH).max(1)).cloned());

@@ -42,7 +42,8 @@ onload = async () => {
     page.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
     const message = page.getElementById("message"), save = page.getElementById("save");
     while (message.textContent === "Working…") await new Promise((done) => setTimeout(done, 20));
-    results.push([message.textContent, save.hidden ? "" : await encoded(await (await fetch(save.href)).blob())]);
+    const picture = save.hidden ? "" : await encoded(await (await fetch(save.href)).blob());
+    results.push([message.textContent, picture]);
   }
   await fetch("results", { method: "POST", body: JSON.stringify(results) });
 };
@@ -65,7 +66,14 @@ def in_browser(site: Path, jobs: list[tuple[str, bool]]) -> list[list[str]]:
     (site / "jobs.json").write_text(json.dumps(jobs))
     server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=str(site)))
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    command = ["chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
+    command = [
+        "chromium",
+        "--headless",
+        "--disable-gpu",
+        "--disable-quic",
+        "--no-first-run",
+        "--disable-sync",
+    ]
     command += ["--disable-background-networking", "--disable-component-update", "--remote-debugging-port=0"]
     command += [f"--user-data-dir={site / 'profile'}", f"http://127.0.0.1:{server.server_port}/driver.html"]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
@@ -92,22 +100,38 @@ def main() -> None:
             shutil.copy(file, site)
         (site / bad).write_text("hello")
         modes = [True] + [False] * REPEATS
-        refusal, *results = in_browser(site, [(bad, False)] + [(i.name, mode) for i in images for mode in modes])
+        refusal, *results = in_browser(
+            site, [(bad, False)] + [(i.name, mode) for i in images for mode in modes]
+        )
         assert refusal[0].startswith(f"{bad}: ") and "not a JPEG" in refusal[0] and not refusal[1], refusal
 
         for number, image in enumerate(images):
             redacted, *outlined = results[number * len(modes) :][: len(modes)]
             native: list[str | Path] = [binary, "detect", "--threads", "1", "--format", "jsonl", "--timings"]
-            for (_, png), flag, ending in (redacted, "--redact", "redacted"), (outlined[0], "--draw", "outlined"):
+            for (_, png), flag, ending in (
+                (redacted, "--redact", "redacted"),
+                (outlined[0], "--draw", "outlined"),
+            ):
                 subprocess.run([*native, flag, site, image], check=True, stdout=subprocess.DEVNULL)
                 share = changed_share(png, site / f"{image.stem}.{ending}.png")
                 assert share < 0.02, f"{image.name}: {share:.1%} of the {ending} picture differs"
-            rows = [json.loads(row) for row in subprocess.check_output(native + [image] * REPEATS).splitlines()]
-            words, times = zip(*(re.findall(r": (\d+) words? in (\d+) ms", text)[0] for text, _ in outlined), strict=True)
+            rows = [
+                json.loads(row) for row in subprocess.check_output(native + [image] * REPEATS).splitlines()
+            ]
+            words, times = zip(
+                *(re.findall(r": (\d+) words? in (\d+) ms", text)[0] for text, _ in outlined), strict=True
+            )
             expected = len(rows[0]["regions"])
-            assert abs(int(words[0]) - expected) <= 0.03 * expected, f"{image.name}: {words[0]} for {expected}"
-            ours, theirs = statistics.median(map(int, times)), statistics.median(row["detect_ms"] for row in rows)
-            print(f"{image.name}: {words[0]} words, in {ours} ms in the browser and {theirs:.1f} ms by the command")
+            assert abs(int(words[0]) - expected) <= 0.03 * expected, (
+                f"{image.name}: {words[0]} for {expected}"
+            )
+            ours, theirs = (
+                statistics.median(map(int, times)),
+                statistics.median(row["detect_ms"] for row in rows),
+            )
+            print(
+                f"{image.name}: {words[0]} words, {ours} ms in the browser, {theirs:.1f} ms native"
+            )
 
 
 if __name__ == "__main__":

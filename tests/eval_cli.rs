@@ -1,9 +1,9 @@
 //! `scenetext eval`.
 
+mod command;
 mod common;
 
 use std::fs;
-use std::process::Command;
 
 use common::{Sheet, box_of};
 use serde_json::{Value, json};
@@ -11,10 +11,8 @@ use tempfile::TempDir;
 
 /// Standard output and standard error, or the latter if the command fails.
 fn eval(folder: &TempDir, arguments: &str) -> Result<(String, String), String> {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_scenetext"));
-    let output = command.current_dir(folder).arg("eval").args(arguments.split(' ')).output().unwrap();
-    let [out, errors] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    if output.status.success() { Ok((out, errors)) } else { Err(errors) }
+    let run = command::run(folder, &format!("eval {arguments}"));
+    if run.status == Some(0) { Ok((run.out, run.errors)) } else { Err(run.errors) }
 }
 
 fn rows(folder: &TempDir, arguments: &str) -> Vec<Value> {
@@ -57,12 +55,7 @@ fn labelled() -> TempDir {
 fn detectors_weights_and_saved_detections_share_one_table() {
     let folder = labelled();
     write(&folder, "tuned.safetensors", scenetext::Pse::pretrained_weights().unwrap().as_bytes());
-    let mut detect = Command::new(env!("CARGO_BIN_EXE_scenetext"));
-    write(
-        &folder,
-        "saved.jsonl",
-        detect.current_dir(&folder).args(["detect", "--format", "jsonl", "."]).output().unwrap().stdout,
-    );
+    write(&folder, "saved.jsonl", command::succeed(&folder, "detect --format jsonl .").out);
     let arguments = "--detector all --weights tuned.safetensors --detections saved.jsonl words.txt";
     let found = rows(&folder, arguments);
     assert_eq!(

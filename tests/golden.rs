@@ -40,12 +40,7 @@ fn every_native_kernel_set_matches() {
         let error =
             greatest_error(&Options::default().with_max_instruction_set(set).with_precision(precision));
         println!("{set} {precision}: {error}");
-        let most = match precision {
-            Precision::F32 => 0.01,
-            Precision::Bf16 => 1.0,
-            _ => 4.0,
-        };
-        assert!(error < most, "{set} {precision}: {error}");
+        assert!(error < if precision == Precision::F32 { 0.01 } else { 1.0 }, "{set} {precision}: {error}");
     }
 }
 

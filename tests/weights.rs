@@ -134,11 +134,13 @@ fn weights_without_ranges_run_in_floats_until_they_are_calibrated() {
         let options = Options::default().with_weights(weights.clone()).with_precision(precision);
         Pse::new(&options).unwrap().maps(&image).unwrap().words().to_owned()
     };
+    assert!(!plain.is_general() && Pse::pretrained_weights().unwrap().is_general());
     let floats = logits(&plain, Precision::Bf16);
     assert!(logits(&plain, Precision::Auto) == floats);
 
-    let calibrated = Kind::Pse.calibrate(&plain, std::slice::from_ref(&image)).unwrap();
-    assert!(logits(&calibrated, Precision::Bf16) == floats);
+    let calibrated =
+        Kind::Pse.calibrate(&plain.with_general(true).unwrap(), std::slice::from_ref(&image)).unwrap();
+    assert!(calibrated.is_general() && logits(&calibrated, Precision::Bf16) == floats);
     let error = ((logits(&calibrated, Precision::Auto) - &floats).pow2().sum() / floats.pow2().sum()).sqrt();
     let has_int8 = scenetext::net::available().iter().any(|unit| unit.1 == Precision::Auto);
     assert!(error < 0.04 && (error > 0.0) == has_int8, "{error}");

@@ -51,7 +51,9 @@ def direction(data: Path, scratch: Path, turns: int) -> tuple[int, int]:
     right = []
     for row in map(json.loads, scenetext("detect", "--format", "jsonl", scratch).splitlines()):
         for region in row["regions"]:
-            if any(overlap(word.polygon, region["polygon"]) > 0.5 for word in turned[Path(row["image"]).stem]):
+            if any(
+                overlap(word.polygon, region["polygon"]) > 0.5 for word in turned[Path(row["image"]).stem]
+            ):
                 right.append(abs((region["angle"] - 90 * turns + 180) % 360 - 180) < 45)
     return sum(right), len(right)
 

@@ -33,7 +33,9 @@ def measure(data: Path, out: Path, options: list[str], pages: bool) -> None:
         black = np.asarray(Image.open(picture).convert("L")) == 0
         hidden += [is_hidden(word, black) for word in words]
         areas.append(black.mean())
-    print(f"{data.name}: {np.mean(hidden):.1%} of {len(hidden)} words, {np.mean(areas):.1%} of the area", end="")
+    print(
+        f"{data.name}: {np.mean(hidden):.1%} of {len(hidden)} words, {np.mean(areas):.1%} of the area", end=""
+    )
     if pages:
         # It makes a letter or two of the black bars themselves.
         read = [

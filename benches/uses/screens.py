@@ -50,7 +50,7 @@ body {{ width: {SIZE[0]}px; margin: 0; background: {ground}; color: {ink};
 nav {{ background: {panel}; padding: 12px }} a {{ color: {accent}; margin: 14px; text-decoration: underline }}
 aside {{ float: left; width: 190px; padding: 16px; color: {quiet} }} main {{ margin: 0 60px 0 240px }}
 td {{ border: 1px solid {quiet}; padding: 4px 10px }} table {{ border-collapse: collapse; width: 90% }}
-button {{ font: inherit; color: #fff; background: {accent}; border: 0; border-radius: 5px; padding: 7px 14px }}
+button {{ font: inherit; color: #fff; background: {accent}; border: 0; border-radius: 5px; padding: 8px }}
 small {{ color: {quiet}; font-size: max(10px, 0.8em) }} h1 {{ font-size: {dice.randint(22, 60)}px }}
 </style><script>onload = () => {{ {SCRIPT} }}</script>
 <nav>{many(6, "a", 1, 2)}</nav><aside>{many(12, "p", 1, 3)}</aside>
@@ -59,7 +59,14 @@ small {{ color: {quiet}; font-size: max(10px, 0.8em) }} h1 {{ font-size: {dice.r
 
 
 def chromium(folder: Path, *arguments: str) -> str:
-    command = ["chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
+    command = [
+        "chromium",
+        "--headless",
+        "--disable-gpu",
+        "--disable-quic",
+        "--no-first-run",
+        "--disable-sync",
+    ]
     command += ["--disable-background-networking", "--disable-component-update"]
     command += [f"--user-data-dir={folder / 'profile'}", *arguments]
     if hasattr(os, "geteuid") and os.geteuid() == 0:

@@ -31,17 +31,23 @@ def corner(frame: int) -> tuple[int, int]:
 def clip(path: Path, out: Path) -> None:
     """It goes through H.264, as real video has."""
     large = Image.open(path).convert("RGB").resize((int(WIDTH * ZOOM), int(HEIGHT * ZOOM)))
-    frames = b"".join(large.crop((x, y, x + WIDTH, y + HEIGHT)).tobytes() for x, y in map(corner, range(FRAMES)))
+    frames = b"".join(
+        large.crop((x, y, x + WIDTH, y + HEIGHT)).tobytes() for x, y in map(corner, range(FRAMES))
+    )
     raw = ["-f", "rawvideo", "-pix_fmt", "rgb24", "-s", f"{WIDTH}x{HEIGHT}", "-r", "30", "-i", "-"]
     coded = ["-pix_fmt", "yuv420p", "-preset", "ultrafast", "-f", "h264", "-"]
-    video = subprocess.run(["ffmpeg", "-v", "error", *raw, *coded], input=frames, check=True, stdout=subprocess.PIPE)
+    video = subprocess.run(
+        ["ffmpeg", "-v", "error", *raw, *coded], input=frames, check=True, stdout=subprocess.PIPE
+    )
     subprocess.run(["ffmpeg", "-v", "error", "-y", "-i", "-", out], input=video.stdout, check=True)
 
 
 def in_view(words: list[Word], frame: int) -> dict[int, Word]:
     left, top = corner(frame)
     moved = (Word([(x * ZOOM - left, y * ZOOM - top) for x, y in word.polygon], word.text) for word in words)
-    return {i: w for i, w in enumerate(moved) if all(0 <= x < WIDTH and 0 <= y < HEIGHT for x, y in w.polygon)}
+    return {
+        i: w for i, w in enumerate(moved) if all(0 <= x < WIDTH and 0 <= y < HEIGHT for x, y in w.polygon)
+    }
 
 
 def main() -> None:
@@ -64,7 +70,9 @@ def main() -> None:
                 for i, word in view.items():
                     for region in row["regions"]:
                         if overlap(word.polygon, region["polygon"]) > 0.5:
-                            counts["kept" if last.setdefault(i, region["id"]) == region["id"] else "changed"] += 1
+                            counts[
+                                "kept" if last.setdefault(i, region["id"]) == region["id"] else "changed"
+                            ] += 1
                             last[i] = region["id"]
         alone, held = (counts[name] / counts["words"] for name in ("alone", "held"))
         print(f"Of {counts['words']} words in frames, {held:.1%} are hidden, and {alone:.1%} with --hold 0")
@@ -75,7 +83,9 @@ def main() -> None:
             stream, nowhere = header + b"\n" + body * times, subprocess.DEVNULL
             done = subprocess.run(command, input=stream, check=True, stdout=nowhere, stderr=subprocess.PIPE)
             seconds, peak = map(float, done.stderr.split())
-            print(f"{times * FRAMES} frames: {times * FRAMES / seconds:.0f} a second, in {peak / 1024:.0f} MiB")
+            print(
+                f"{times * FRAMES} frames: {times * FRAMES / seconds:.0f} a second, in {peak / 1024:.0f} MiB"
+            )
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 //! What the detectors that have weights share: a config that makes graphs, and how they are loaded.
 
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use super::Kind;
 use crate::net::{Graph, Network};
@@ -9,7 +10,15 @@ use crate::{Error, Options, Result, Weights};
 /// The name in weight files of a detector's first network, the one that looks at pixels.
 pub(crate) const PART: &str = "net";
 
-/// A config, which a weight file carries as JSON.
+/// A detector's sizes, which a weight file carries as JSON: like the built-in network's, or the paper's.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "config", rename_all = "lowercase")]
+pub(super) enum Config<Compact, Paper> {
+    Compact(Compact),
+    Paper(Paper),
+}
+
+/// What a [`Config`] stands for.
 pub(crate) trait Design {
     /// False for sizes from which no graph can be built, or only an absurdly large one.
     fn is_possible(&self) -> bool;
@@ -95,7 +104,7 @@ macro_rules! learned_detector {
 
             /// The detector with these options, and with its built-in weights unless they name others.
             pub fn new(options: &$crate::Options) -> $crate::Result<Self> {
-                Ok(Self($crate::Passes::new(Self::scan(options)?, options)?))
+                Self::with_scan(options, |scan| scan)
             }
 
             /// The built-in weights.
@@ -111,9 +120,10 @@ macro_rules! learned_detector {
                 weights.build($crate::Kind::$name.name(), |config: $config| check(&config).map(|()| config.graphs().remove(0)))
             }
 
-            fn scan(options: &$crate::Options) -> $crate::Result<$scan> {
+            fn with_scan(options: &$crate::Options, change: fn($scan) -> $scan) -> $crate::Result<Self> {
                 let weights = options.weights.clone().map_or_else(Self::pretrained_weights, Ok)?;
-                $crate::detectors::learned::load::<$config, _>($crate::Kind::$name, &weights, options).map(<$scan>::from)
+                let loaded = $crate::detectors::learned::load::<$config, _>($crate::Kind::$name, &weights, options)?;
+                Ok(Self($crate::Passes::new(change(loaded.into()), options)?.with_patches(weights.is_general())))
             }
         }
     };

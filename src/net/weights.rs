@@ -75,7 +75,7 @@ impl Weights {
             let named = SafeTensors::deserialize(bytes).map_err(damaged)?.tensors();
             tensors.extend(named.into_iter().map(|(name, tensor)| (format!("{part}.{name}"), tensor)));
         }
-        Self::from_views(detector, config, tensors)
+        Self::from_views(detector, config, false, tensors)
     }
 
     /// Makes weights of tensors, each with its whole name and its shape. With `notes` it is a
@@ -104,7 +104,7 @@ impl Weights {
                 TensorView::new(Dtype::U8, vec![notes.len()], notes.as_bytes()).map_err(invalid)?,
             ))
         });
-        Self::from_views(detector, config, views.chain(notes).collect::<Result<_>>()?)
+        Self::from_views(detector, config, false, views.chain(notes).collect::<Result<_>>()?)
     }
 
     /// What a checkpoint says of its run.
@@ -113,12 +113,18 @@ impl Weights {
         Ok(self.0.view(NOTES)?.data())
     }
 
-    fn from_views(detector: &str, config: &str, tensors: Vec<(String, TensorView<'_>)>) -> Result<Self> {
+    fn from_views(
+        detector: &str,
+        config: &str,
+        general: bool,
+        tensors: Vec<(String, TensorView<'_>)>,
+    ) -> Result<Self> {
         let metadata = [
             ("format", "scenetext"),
             ("format_version", &FORMAT_VERSION.to_string()),
             ("detector", detector),
             ("config", config),
+            ("general", &general.to_string()),
             ("crc32", &checksum(config, tensors.clone())),
         ];
         let metadata = HashMap::from(metadata.map(|(key, value)| (key.to_owned(), value.to_owned())));
@@ -158,6 +164,22 @@ impl Weights {
     /// The name of the detector that the weights are for.
     pub fn detector(&self) -> &str {
         &self.0.detector
+    }
+
+    /// Whether they are to find all text, whatever is around it. Such weights are shown
+    /// [only the ink](crate::Passes::with_patches) of a plain page, which is several times quicker.
+    pub fn is_general(&self) -> bool {
+        self.0
+            .header
+            .metadata()
+            .as_ref()
+            .and_then(|fields| fields.get("general"))
+            .is_some_and(|value| value == "true")
+    }
+
+    /// The same weights, marked as [general](Self::is_general) or not.
+    pub fn with_general(&self, general: bool) -> Result<Self> {
+        Self::from_views(self.detector(), &self.0.config, general, self.0.views()?)
     }
 
     /// The bytes of the file.
@@ -207,7 +229,7 @@ impl Weights {
                 TensorView::new(Dtype::F32, shape, bytes).map_err(invalid)?,
             ));
         }
-        Self::from_views(self.detector(), &self.0.config, tensors)
+        Self::from_views(self.detector(), &self.0.config, self.is_general(), tensors)
     }
 
     /// One part as an ONNX model, whose outputs have these `names`.

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Cursor, Write};
 use std::path::{Path, PathBuf};
 
+use image::codecs::jpeg::JpegEncoder;
 use image::{EncodableLayout, ImageBuffer, ImageFormat, PixelWithColorType};
 use tempfile::TempPath;
 
@@ -73,6 +74,12 @@ where
     let mut bytes = Cursor::new(Vec::new());
     picture.write_to(&mut bytes, ImageFormat::Png).map_err(io::Error::other)?;
     Ok(bytes.into_inner())
+}
+
+pub(crate) fn jpeg(picture: &image::RgbImage, quality: u8) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    JpegEncoder::new_with_quality(&mut bytes, quality).encode_image(picture).map_err(io::Error::other)?;
+    Ok(bytes)
 }
 
 /// Saves the pixels of `picture`, and nothing else, so that the file at `path` is either whole or

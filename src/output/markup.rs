@@ -1,8 +1,8 @@
 //! Text and pictures inside XML, SVG and HTML.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use image::codecs::jpeg::JpegEncoder;
 
+use super::file::jpeg;
 use crate::geometry::Point;
 use crate::passes::resized;
 use crate::{Image, Result};
@@ -38,10 +38,7 @@ pub(crate) fn embedded(image: &Image<'_>, long_side: f32) -> Result<String> {
         size.map(|side| [0.0, side.into()]),
         size.map(|side| ((side as f32 * scale) as u32).max(1)),
     );
-    let mut bytes = Vec::new();
-    JpegEncoder::new_with_quality(&mut bytes, 80)
-        .encode_image(&small.to_rgb8())
-        .map_err(std::io::Error::other)?;
+    let bytes = jpeg(&small.to_rgb8(), 80)?;
     let ([width, height], data) = (size, BASE64_STANDARD.encode(bytes));
     Ok(format!(
         "<image width=\"{width}\" height=\"{height}\" preserveAspectRatio=\"none\" href=\"data:image/jpeg;base64,{data}\"/>"

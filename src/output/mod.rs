@@ -15,9 +15,9 @@ mod track;
 pub use crop::Cropper;
 pub use draw::{draw, draw_tracks};
 pub(crate) use file::write_atomically;
-#[cfg(feature = "train")]
-pub(crate) use file::write_durably;
 pub use file::{OutputFile, save_png};
+#[cfg(feature = "train")]
+pub(crate) use file::{jpeg, write_durably};
 pub use folder::OutputFolder;
 pub use hold::Hold;
 pub use redact::Redactor;

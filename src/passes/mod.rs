@@ -38,6 +38,7 @@ const HIGH_RECALL: f32 = 0.2;
 pub struct Passes<S> {
     scan: S,
     options: Options,
+    patches: bool,
 }
 
 fn frame(image: &Image<'_>) -> Rect {
@@ -60,7 +61,14 @@ impl<S: Scan> Passes<S> {
     pub fn new(scan: S, options: &Options) -> Result<Self> {
         options.check()?;
         scan.needs().check()?;
-        Ok(Self { scan, options: options.clone() })
+        Ok(Self { scan, options: options.clone(), patches: false })
+    }
+
+    /// Shows the scan only the ink of an image that has a plain ground, in patches that are packed side
+    /// by side. That is far quicker on pages and screens, but wrong for a scan that judges text by
+    /// its surroundings, so it is off by default.
+    pub fn with_patches(self, patches: bool) -> Self {
+        Self { patches, ..self }
     }
 
     /// The scan that this was made of.
@@ -84,7 +92,9 @@ impl<S: Scan> Passes<S> {
         let Some((first, further)) = scales.split_first().filter(|_| fixed.is_none()) else {
             return look::take(&self.scan, image, &scales.iter().flat_map(survey).collect::<Vec<_>>());
         };
-        let inked = self.options.search.is_empty().then(|| plan::inked(image, *first, &needs)).flatten();
+        let inked = (self.patches && self.options.search.is_empty())
+            .then(|| plan::inked(image, *first, &needs))
+            .flatten();
         let mut looks = inked.unwrap_or_else(|| survey(first));
         looks.extend(further.iter().flat_map(survey));
         let mut seen = look::take(&self.scan, image, &looks)?;

@@ -1,12 +1,12 @@
 //! What cameras, scanners and light do to a picture. None of it moves the text.
 
-use image::codecs::jpeg::JpegEncoder;
 use image::{Rgb, RgbImage, imageops};
 use imageproc::drawing::draw_antialiased_line_segment_mut;
 use imageproc::pixelops::interpolate;
 
 use super::synth::colour;
 use crate::dice::Dice;
+use crate::output::jpeg;
 use crate::passes::resized;
 use crate::pixels::luma;
 use crate::{Image, Result};
@@ -44,10 +44,7 @@ fn shake(dice: &mut Dice, picture: &mut RgbImage) {
 
 fn compress(dice: &mut Dice, picture: &mut RgbImage) -> Result<()> {
     if dice.chance(0.3) {
-        let mut bytes = Vec::new();
-        let mut encoder = JpegEncoder::new_with_quality(&mut bytes, dice.count(20, 85) as u8);
-        encoder.encode_image(&*picture).map_err(std::io::Error::other)?;
-        *picture = crate::decode(&bytes)?.to_rgb8();
+        *picture = crate::decode(&jpeg(picture, dice.count(20, 85) as u8)?)?.to_rgb8();
     }
     Ok(())
 }

@@ -175,7 +175,11 @@ impl Run {
         let build = || {
             let weights = match step {
                 0 => Weights::open(self.folder.file(WEIGHTS))?,
-                _ => detector.calibrate(&self.learner.weights()?, &self.data.calibration_crops()?)?,
+                // Synthetic text is in every kind of place, so it keeps the weights from going by that.
+                _ => detector.calibrate(
+                    &self.learner.weights()?.with_general(self.settings.synthetic > 0.0)?,
+                    &self.data.calibration_crops()?,
+                )?,
             };
             Ok((
                 detector.build(&Options::default().with_device(device).with_weights(weights.clone()))?,

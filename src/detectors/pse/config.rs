@@ -1,16 +1,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::detectors::backbone::Backbone;
-use crate::detectors::learned::{Design, PART, are_widths};
+use crate::detectors::learned::{self, Design, PART, are_widths};
 use crate::net::Graph;
 
-/// The network's shape, which a weight file carries as JSON.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(tag = "config", rename_all = "lowercase")]
-pub(super) enum Config {
-    Compact(Compact),
-    Paper(Paper),
-}
+pub(super) type Config = learned::Config<Compact, Paper>;
 
 /// The paper's network, with the choices of its ablations.
 #[derive(Clone, Debug, Serialize, Deserialize)]

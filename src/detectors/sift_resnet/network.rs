@@ -4,20 +4,14 @@ use serde::{Deserialize, Serialize};
 
 use super::cells::CHANNELS;
 use super::slab::{ASPECT, OUTPUTS};
-use crate::detectors::learned::{Design, PART, are_widths};
+use crate::detectors::learned::{self, Design, PART, are_widths};
 use crate::net::{Conv, Graph, Input, Node, Pool};
 
 /// The names of the other two parts in weight files.
 pub(super) const DENSE: &str = "dense";
 pub(super) const WORDS: &str = "words";
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(tag = "config", rename_all = "lowercase")]
-pub(super) enum Config {
-    Compact(Compact),
-    /// ResNet-19.
-    Paper(Paper),
-}
+pub(super) type Config = learned::Config<Compact, Paper>;
 
 /// A small regressor, by default the built-in one.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -3,17 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use crate::detectors::kernel_head;
-use crate::detectors::learned::{Design, PART, are_widths};
+use crate::detectors::learned::{self, Design, PART, are_widths};
 use crate::net::{Conv, Graph, Input, Node, Pool};
 
 pub(super) const ALIGNMENT: usize = 64;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(tag = "config", rename_all = "lowercase")]
-pub(super) enum Config {
-    Compact(Compact),
-    Paper(Paper),
-}
+pub(super) type Config = learned::Config<Compact, Paper>;
 
 /// A small network, by default the built-in one. Numbers are of channels before σ.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -19,7 +19,7 @@ use super::learned::learned_detector;
 use super::sketch::{BLUE, GREEN, ORANGE, RED, Sketch};
 use crate::net::{Feed, Network};
 use crate::post::{connected, sigmoid};
-use crate::{Candidates, Error, Image, Needs, Options, Passes, Region, Result, Scan, Stage, Word, parallel};
+use crate::{Candidates, Error, Image, Needs, Options, Region, Result, Scan, Stage, Word, parallel};
 
 const MIN_SCORE: f32 = 0.82;
 /// The logits above which two characters are in one word, and in one line.
@@ -37,7 +37,7 @@ learned_detector! {
 impl UnetGcn {
     /// The same detector with plain geometry in the place of its graph network, to see what that adds.
     pub fn without_gcn(options: &Options) -> Result<Self> {
-        Ok(Self(Passes::new(UnetScan { gcn: None, ..Self::scan(options)? }, options)?))
+        Self::with_scan(options, |scan| UnetScan { gcn: None, ..scan })
     }
 
     /// The U-Net's raw maps, at half the size at which [`Pse::maps`](crate::Pse::maps) sees an image.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::local;
 use crate::detectors::backbone::Backbone;
-use crate::detectors::learned::{Design, PART, are_widths};
+use crate::detectors::learned::{self, Design, PART, are_widths};
 use crate::net::{Conv, Graph, Input, Node, Pool};
 
 pub(super) const ALIGNMENT: usize = 32;
@@ -26,12 +26,7 @@ pub(super) mod map {
     pub(in super::super) const COUNT: usize = 7;
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(tag = "config", rename_all = "lowercase")]
-pub(super) enum Config {
-    Compact(Compact),
-    Paper(Paper),
-}
+pub(super) type Config = learned::Config<Compact, Paper>;
 
 /// A small pair of networks, by default the built-in one. Numbers are of channels.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -83,7 +83,7 @@ impl Trainee {
                 // One that the native executor has no kernels for runs on burn, without gradients.
                 let outputs = encoder.outputs.clone();
                 Some((
-                    Engine { precision: Precision::Bf16, ..engine }
+                    Engine { precision: engine.precision.max(Precision::Bf16), ..engine }
                         .load(encoder, &|name, shape| tensors(&format!("{part}.{name}"), shape))
                         .ok()?,
                     outputs,

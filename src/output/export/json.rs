@@ -3,12 +3,13 @@
 use serde_json::{Value, json};
 
 use super::Export;
+use crate::geometry::Point;
 use crate::output::report::rounded;
 use crate::{Error, Region, Result};
 
 /// The outline without the digits that an f32 gains as an f64.
-fn corners(region: &Region) -> Vec<[f64; 2]> {
-    region.polygon().iter().map(|point| [point.x, point.y].map(|at| rounded(at.into(), 2))).collect()
+fn corners(outline: &[Point]) -> Vec<[f64; 2]> {
+    outline.iter().map(|point| [point.x, point.y].map(|at| rounded(at.into(), 2))).collect()
 }
 
 pub(super) fn paddle(export: Export<'_>) -> Result<String> {
@@ -18,12 +19,20 @@ pub(super) fn paddle(export: Export<'_>) -> Result<String> {
             "paddle labels can't name a file that has a tab or a line break in its name".into(),
         ));
     }
-    let label = |region| json!({"transcription": "", "points": corners(region), "difficult": false});
-    Ok(format!("{name}\t{}\n", Value::from_iter(export.regions().into_iter().map(label))))
+    Ok(paddle_line(&name, export.regions().into_iter().map(|region| ("", region.polygon()))))
+}
+
+/// An image's line in PaddleOCR's format, from the text and the outline of each of its labels.
+pub(crate) fn paddle_line<'a>(
+    name: &str,
+    labels: impl Iterator<Item = (&'a str, impl AsRef<[Point]>)>,
+) -> String {
+    let labels = labels.map(|(text, outline)| json!({"transcription": text, "points": corners(outline.as_ref()), "difficult": false}));
+    format!("{name}\t{}\n", Value::from_iter(labels))
 }
 
 pub(super) fn labelme(export: Export<'_>) -> Result<String> {
-    let shape = |region| json!({"label": "text", "points": corners(region), "group_id": null, "shape_type": "polygon", "flags": {}});
+    let shape = |region: &Region| json!({"label": "text", "points": corners(&region.polygon()), "group_id": null, "shape_type": "polygon", "flags": {}});
     let file = json!({
         "version": "5.7.0",
         "flags": {},
@@ -51,7 +60,7 @@ pub(super) fn coco_annotation(region: &Region, id: usize, image: usize) -> Strin
         "iscrowd": 0,
         "area": rounded(region.band.area().into(), 2),
         "bbox": bbox,
-        "segmentation": [corners(region).concat()],
+        "segmentation": [corners(&region.polygon()).concat()],
         "score": rounded(region.score.into(), 3),
     });
     annotation.to_string()

@@ -8,6 +8,8 @@ use std::path::{Component, Path, PathBuf};
 
 use image::GrayImage;
 
+#[cfg(feature = "train")]
+pub(crate) use self::json::paddle_line;
 pub use self::list::LabelList;
 use super::file::{png, write_atomically, write_new};
 use crate::canvas::Canvas;

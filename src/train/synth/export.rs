@@ -3,13 +3,11 @@
 use std::io::Write;
 use std::path::Path;
 
-use image::codecs::jpeg::JpegEncoder;
-use serde_json::json;
-
 use super::{Synth, check_size};
 use crate::dataset::Label;
 use crate::error::about;
-use crate::output::write_atomically;
+use crate::output::export::paddle_line;
+use crate::output::{jpeg, write_atomically};
 use crate::train::folder::create_empty;
 use crate::{Level, Result, parallel};
 
@@ -17,13 +15,8 @@ use crate::{Level, Result, parallel};
 const FILES: [(Level, &str); 3] =
     [(Level::Word, "labels.txt"), (Level::Line, "lines.tsv"), (Level::Char, "chars.tsv")];
 
-/// A line of a label file in PaddleOCR's format.
-fn paddle_line(name: &str, labels: &[Label]) -> String {
-    let region = |label: &Label| {
-        let points = serde_json::to_string(label.polygon()).unwrap_or_default();
-        format!(r#"{{"transcription":{},"points":{points}}}"#, json!(label.text().unwrap_or("###")))
-    };
-    format!("{name}\t[{}]\n", labels.iter().map(region).collect::<Vec<_>>().join(","))
+fn labels_line(name: &str, labels: &[Label]) -> String {
+    paddle_line(name, labels.iter().map(|label| (label.text().unwrap_or("###"), label.polygon())))
 }
 
 impl Synth {
@@ -51,14 +44,10 @@ impl Synth {
         let one = |number: u64| {
             let (picture, name) = (self.picture(size, seed, number)?, format!("images/{number:06}.jpg"));
             about(&folder.join(&name), || {
-                let mut bytes = Vec::new();
-                JpegEncoder::new_with_quality(&mut bytes, 95)
-                    .encode_image(&picture.image.to_rgb8())
-                    .map_err(std::io::Error::other)?;
-                Ok(write_atomically(&folder.join(&name), &bytes)?)
+                Ok(write_atomically(&folder.join(&name), &jpeg(&picture.image.to_rgb8(), 95)?)?)
             })?;
             progress();
-            Ok(FILES.map(|(level, _)| paddle_line(&name, &picture.labels(level))))
+            Ok(FILES.map(|(level, _)| labels_line(&name, &picture.labels(level))))
         };
         for first in (0..count).step_by(RUN as usize) {
             let lines = parallel::try_map(first..count.min(first + RUN), one)?;
