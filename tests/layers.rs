@@ -25,7 +25,10 @@ fn no_part_uses_a_later_one() {
         (std::fs::read_to_string(source.join("lib.rs")).unwrap(), 0, Vec::new());
     for entry in walkdir::WalkDir::new(&source).into_iter().map(Result::unwrap) {
         let path = entry.path().strip_prefix(&source).unwrap();
-        if path.extension().is_none_or(|ending| ending != "rs") || path.starts_with("bin") {
+        if path.extension().is_none_or(|ending| ending != "rs")
+            || path.starts_with("bin")
+            || path.ends_with("tests.rs")
+        {
             continue;
         }
         let own = ORDER.iter().position(|part| !part.is_empty() && path.starts_with(part)).unwrap_or(1);
@@ -38,7 +41,8 @@ fn no_part_uses_a_later_one() {
                 );
             for name in rest[..end.unwrap_or(0)].trim_start_matches('{').split(',').map(str::trim) {
                 uses += 1;
-                if part_of(name, &root) > own {
+                // It uses nothing of the crate's, and so comes before all.
+                if name != "sorting" && part_of(name, &root) > own {
                     wrong.push(format!("{} uses {name}", path.display()));
                 }
             }

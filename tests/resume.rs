@@ -59,3 +59,27 @@ fn another_kind_of_file_is_left_alone() {
     fail(&folder, "detect --resume a.png a.png", 1, "a.png: line 1: it is not a row");
     assert!(fs::read(folder.path().join("a.png")).unwrap() == before);
 }
+
+#[test]
+fn an_image_whose_files_were_not_saved_is_not_done() {
+    let folder = pictures(&["a.png"]);
+    let (line, obstacle) =
+        ("detect --resume found.jsonl --redact out a.png", folder.path().join("out/a.redacted.png"));
+    fs::create_dir_all(&obstacle).unwrap();
+    fail(&folder, line, 1, "a.redacted.png");
+    fs::remove_dir(&obstacle).unwrap();
+    succeed(&folder, line);
+    assert!(obstacle.is_file());
+}
+
+#[test]
+fn a_row_that_is_damaged_and_not_just_cut_short_is_an_error() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, r#"{"image":"a.png","regions":[],}"#).unwrap();
+    assert!(Done::resume(&file).unwrap_err().to_string().contains("line 1"));
+    let row = r#"{"image":"é.png","page":1,"regions":[{"polygon":[[-1.5,2e1]],"score":0.5}],"error":null}"#;
+    for cut in 0..row.len() {
+        fs::write(&file, &row.as_bytes()[..cut]).unwrap();
+        assert!(!Done::open(&file).unwrap().contains("é.png".as_ref()), "cut at {cut}");
+    }
+}

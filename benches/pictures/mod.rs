@@ -3,8 +3,8 @@
 use scenetext::Image;
 use scenetext::image::imageops::{self, FilterType};
 
-pub const SHOP: &[u8] = include_bytes!("../assets/shop.jpg");
-pub const NOTICE: &[u8] = include_bytes!("../assets/notice.png");
+pub const SHOP: &[u8] = include_bytes!("../../assets/shop.jpg");
+pub const NOTICE: &[u8] = include_bytes!("../../assets/notice.png");
 
 pub fn sized(bytes: &[u8], width: u32, height: u32) -> Image<'static> {
     let resized =

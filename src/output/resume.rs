@@ -29,10 +29,19 @@ fn rows(path: &Path, mut each: impl FnMut(&[u8], Option<Row>) -> Result<()>) -> 
     for (line, number) in BufReader::new(File::open(path)?).split(b'\n').zip(1..) {
         let line = line?;
         let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
-        let (row, start) = (serde_json::from_slice(line).ok(), br#"{"image":"#);
-        if row.is_none() && !line.starts_with(start) && !start.starts_with(line) {
-            return Err(bad_line(number, "it is not a row of `scenetext detect --format jsonl`"));
-        }
+        let start = br#"{"image":"#;
+        // The parser does not count the start of a number as an early end.
+        let in_a_number = line.last().is_some_and(|last| b"-+.e".contains(last));
+        let row = match serde_json::from_slice(line) {
+            Err(error)
+                if (error.is_eof() || in_a_number)
+                    && (line.starts_with(start) || start.starts_with(line)) =>
+            {
+                None
+            }
+            Err(_) => return Err(bad_line(number, "it is not a row of `scenetext detect --format jsonl`")),
+            Ok(row) => Some(row),
+        };
         if !line.is_empty() {
             each(line, row)?;
         }

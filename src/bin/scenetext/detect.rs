@@ -23,7 +23,7 @@ pub struct Outcome {
     pub found: Result<Detections>,
     pub time: Option<Duration>,
     /// A file that can't be saved does not cost the detections.
-    unsaved: Vec<Error>,
+    pub unsaved: Vec<Error>,
 }
 
 enum Finder {

@@ -21,6 +21,7 @@ enum Sink {
 pub struct Printer {
     format: Format,
     level: Level,
+    resuming: bool,
     list: Option<LabelList>,
     sink: Sink,
 }
@@ -42,14 +43,24 @@ impl Printer {
             (_, Some((file, path))) => Sink::Stream(Box::new(file), path),
             _ => Sink::Stream(Box::new(io::stdout()), STDOUT.into()),
         };
-        Ok(Self { format, level, list: listed.map(LabelList::new).transpose()?, sink })
+        Ok(Self {
+            format,
+            level,
+            resuming: arguments.resume.is_some(),
+            list: listed.map(LabelList::new).transpose()?,
+            sink,
+        })
     }
 
     /// What there is to write for one image. An error here costs only that image.
-    pub fn text(&mut self, Outcome { path, page, found, time, .. }: &Outcome) -> Result<Vec<u8>> {
+    pub fn text(&mut self, Outcome { path, page, found, time, unsaved }: &Outcome) -> Result<Vec<u8>> {
         let (report, mut text) =
             (Report::new(path, found.as_ref()).with_page(*page).with_time(*time), Vec::new());
         match (self.format, found, &mut self.list) {
+            // With its regions, it would count as done, and its files would never be made.
+            _ if self.resuming && !unsaved.is_empty() => {
+                Report::new(path, Err(&unsaved[0])).with_page(*page).write_jsonl(&mut text, self.level)?
+            }
             (Format::Jsonl, ..) => report.write_jsonl(&mut text, self.level)?,
             (Format::Text, Ok(_), _) => report.write_text(&mut text, self.level)?,
             (Format::Export(format), Ok(found), Some(list)) => {

@@ -19,9 +19,12 @@ fn outline(corners: &[Point], frame: Rect) -> Vec<Point> {
     hull.unwrap_or(rounded)
 }
 
-/// PAGE wants each outline inside its parent's. So a line's is the hull of its own and its words',
-/// unless it holds them as it is.
+/// PAGE wants each outline inside its parent's. So that of a line of several words is the hull of
+/// its own and theirs, unless it holds them as it is.
 fn line_outline(line: &Line, words: &[Vec<Point>], frame: Rect) -> Vec<Point> {
+    if let [only] = words {
+        return only.clone();
+    }
     let own = outline(&line.polygon(), frame);
     let held =
         line.band.is_straight() && words.iter().flatten().all(|&corner| polygon::contains(&own, corner));
