@@ -38,6 +38,9 @@ impl Canvas<'_> {
         for corners in shape {
             let corners: Vec<_> = corners.iter().map(|&corner| self.place(corner)).collect();
             polygon::fill(&corners, [height, width], |y, run| {
+                if run.is_empty() {
+                    return;
+                }
                 paint(
                     y,
                     run.clone(),

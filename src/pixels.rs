@@ -91,7 +91,19 @@ impl Image<'_> {
 
     /// A copy in colour.
     pub fn to_rgb8(&self) -> RgbImage {
-        RgbImage::from_fn(self.width, self.height, |x, y| self.pixel(x, y).into())
+        let mut picture = RgbImage::new(self.width, self.height);
+        for (y, out) in picture.chunks_exact_mut(3 * self.width as usize).enumerate() {
+            match self.channels {
+                1 => out
+                    .as_chunks_mut()
+                    .0
+                    .iter_mut()
+                    .zip(self.row(y))
+                    .for_each(|(out, &grey)| *out = [grey; 3]),
+                _ => out.copy_from_slice(self.row(y)),
+            }
+        }
+        picture
     }
 
     /// A copy in grey.

@@ -149,6 +149,7 @@ fn corrected_labels_and_inputs_are_never_replaced() {
     fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/sigma.safetensors"), folder.path().join("tuned"))
         .unwrap();
     fail(&folder, "export --weights tuned ./tuned", 2, "also an input");
+    fail(&folder, "export tuned", 2, "only a .onnx file");
     succeed(&folder, "export --weights tuned tuned.onnx");
     assert!(read("tuned.onnx").len() > read("tuned").len());
 }

@@ -49,8 +49,8 @@ impl Entry {
     fn region(&self) -> Region {
         // This crate's own outlines, which have an angle, are a top edge and then a bottom edge.
         let (top, bottom) = self.polygon.split_at(self.polygon.len() / 2);
-        let own =
-            Band::new(top.into(), bottom.iter().rev().copied().collect()).filter(|_| self.angle.is_some());
+        let own = Band::new(top.into(), bottom.iter().rev().copied().collect())
+            .filter(|_| self.angle.is_some() && top.len() <= 256);
         Region::new(own.unwrap_or_else(|| Band::of_polygon(&self.polygon)), self.score.unwrap_or(1.0))
     }
 }

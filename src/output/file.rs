@@ -8,8 +8,8 @@ use image::codecs::jpeg::JpegEncoder;
 use image::{EncodableLayout, ImageBuffer, ImageFormat, PixelWithColorType};
 use tempfile::TempPath;
 
-use crate::error::about;
-use crate::{Error, Result};
+use crate::Result;
+use crate::error::{about, require};
 
 /// A file that is written under a hidden name, and takes its own only when it is
 /// [finished](Self::finish). A pipe or a device is written to directly.
@@ -21,17 +21,30 @@ pub struct OutputFile {
 }
 
 impl OutputFile {
-    /// Fails if `path` is one of `inputs`, under any of its names.
-    pub fn create<'a>(path: impl AsRef<Path>, inputs: impl IntoIterator<Item = &'a Path>) -> Result<Self> {
+    /// Fails if `path` is one of `inputs`, under any of its names. It also fails if a file is there
+    /// whose name does not have this `ending`, since that was more likely meant as an input.
+    pub fn create<'a>(
+        path: impl AsRef<Path>,
+        ending: &str,
+        inputs: impl IntoIterator<Item = &'a Path>,
+    ) -> Result<Self> {
         let path = path.as_ref();
-        let real = path.canonicalize().ok().filter(|real| real.is_file());
-        if real.is_some() && inputs.into_iter().any(|input| input.canonicalize().ok() == real) {
-            return Err(Error::InvalidOption(format!("{}: it is also an input", path.display())));
+        if let Some(real) = path.canonicalize().ok().filter(|real| real.is_file()) {
+            let is_other = inputs.into_iter().all(|input| input.canonicalize().ok().as_ref() != Some(&real));
+            require(is_other, &format!("{}: it is also an input", path.display()))?;
+            let same_kind = path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
+            require(
+                same_kind,
+                &format!(
+                    "{}: it is there already, and only a .{ending} file would be replaced",
+                    path.display()
+                ),
+            )?;
         }
         about(path, || Ok(Self::open(path)?))
     }
 
-    fn open(path: &Path) -> io::Result<Self> {
+    pub(super) fn open(path: &Path) -> io::Result<Self> {
         let (file, draft) = if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
             (File::options().write(true).open(path)?, None)
         } else {

@@ -111,12 +111,11 @@ fn blur(canvas: &mut Canvas<'_>, shape: &[Vec<Point>], cell: f32) {
     let image =
         Image { data: canvas.data[..].into(), width, height, channels, stride: width as usize * channels };
     let coarse = resized(&image, spans.map(|span| span.map(f64::from)), cells.map(|count| count as u32));
-    let at = |axis: usize, at: usize| (at as f32 + 0.5 - spans[axis][0]) * cells[axis] / spans[axis][1];
+    let (left, top) = (part.left as usize, part.top as usize);
+    let size = [part.right.ceil() as u32 - left as u32, part.bottom.ceil() as u32 - top as u32];
+    let smooth = resized(&coarse, cells.map(|count| [0.0, count.into()]), size);
     canvas.runs(shape, |y, run, values| {
-        for (x, pixel) in run.zip(values.chunks_exact_mut(channels)) {
-            let colour = coarse.sample(Point::new(at(0, x), at(1, y)), |colour| colour);
-            pixel.iter_mut().zip(colour).for_each(|(value, mean)| *value = (mean + 0.5) as u8);
-        }
+        values.copy_from_slice(&smooth.row(y - top)[(run.start - left) * channels..][..values.len()]);
     });
 }
 

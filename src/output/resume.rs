@@ -76,7 +76,7 @@ impl Done {
         let path = path.as_ref();
         about(path, || {
             let done = if path.try_exists()? { Self::open(path)? } else { Self::default() };
-            let mut kept = OutputFile::create(path, [])?;
+            let mut kept = OutputFile::open(path)?;
             if !done.0.is_empty() {
                 rows(path, |line, row| {
                     match row.filter(|row| row.regions.is_some() && done.0.contains(&row.image)) {

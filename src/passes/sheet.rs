@@ -17,35 +17,55 @@ pub(super) struct Sheet {
     pub(super) places: Vec<(usize, [u32; 2])>,
 }
 
+/// A sheet that is being filled.
+struct Open {
+    sheet: Sheet,
+    size: [u32; 2],
+    /// How far down each of its columns is taken.
+    floor: Vec<u32>,
+}
+
+impl Open {
+    fn new(size: [u32; 2]) -> Self {
+        let floor = vec![0; (size[0] + GUTTER).div_ceil(COLUMN) as usize];
+        Self { sheet: Sheet { size: [0; 2], places: Vec::new() }, size, floor }
+    }
+
+    /// Puts a picture as high as it will go, if there is room.
+    fn place(&mut self, i: usize, [across, down]: [u32; 2]) -> Option<()> {
+        let (columns, slack) =
+            ((across + GUTTER).div_ceil(COLUMN) as usize, self.size[0].checked_sub(across)?);
+        let tops = self.floor.windows(columns).map(|under| under.iter().fold(0, |top, &at| at.max(top)));
+        let (top, column) =
+            tops.zip(0..=slack / COLUMN).min().filter(|(top, _)| top + down <= self.size[1])?;
+        self.floor[column as usize..][..columns].fill(top + down);
+        let (left, Sheet { size, places }) = (column * COLUMN, &mut self.sheet);
+        places.push((i, [left, top]));
+        *size = [size[0].max(left + across), size[1].max(top + down)];
+        Some(())
+    }
+}
+
 /// Sheets that hold `pictures`, each a number and a size. One is higher than `height` only if a
 /// picture is.
 pub(super) fn pack(mut pictures: Vec<(usize, [u32; 2])>, height: u32, alignment: u32) -> Vec<Sheet> {
-    let area: f64 =
-        pictures.iter().map(|&(_, [across, down])| f64::from(across + GUTTER) * f64::from(down)).sum();
-    let widest =
-        pictures.iter().map(|(_, size)| size[0]).fold((area.sqrt() as u32).min(4 * height), u32::max);
-    let width = widest.next_multiple_of(alignment);
-    pictures.sort_by_key(|&(_, [across, down])| Reverse((across > width / 2, down)));
-
-    let mut sheets: Vec<Sheet> = Vec::new();
-    // How far down each column of the last sheet is taken.
-    let mut floor = vec![height; (width + GUTTER).div_ceil(COLUMN) as usize];
-    for (i, [across, down]) in pictures {
-        let columns = (across + GUTTER).div_ceil(COLUMN) as usize;
-        let tops = floor.windows(columns).map(|under| under.iter().fold(0, |top, &at| at.max(top)));
-        let highest = tops.take(((width - across) / COLUMN + 1) as usize).zip(0..).min();
-        let (top, column) = highest.filter(|(top, _)| top + down <= height).unwrap_or_else(|| {
-            floor.fill(0);
-            sheets.push(Sheet { size: [0; 2], places: Vec::new() });
-            (0, 0)
-        });
-        floor[column as usize..][..columns].fill(top + down);
-        let (left, sheet) = (column * COLUMN, sheets.last_mut().expect("the first picture starts a sheet"));
-        sheet.places.push((i, [left, top]));
-        sheet.size = [sheet.size[0].max(left + across), sheet.size[1].max(top + down)];
+    /// Only so many of the last sheets are tried, so that the time does not grow with their number.
+    const TRIED: usize = 16;
+    // Each sheet is as wide as its first picture, unless that is narrow, and the rest fill the holes.
+    pictures.sort_by_key(|&(_, [across, down])| Reverse((down > height, across.div_ceil(height), down)));
+    let mut open: Vec<Open> = Vec::new();
+    for (i, size) in pictures {
+        let first = open.len().saturating_sub(TRIED);
+        if open[first..].iter_mut().find_map(|sheet| sheet.place(i, size)).is_none() {
+            let room = if size[1] > height { size } else { [size[0].max(2 * height), height] };
+            let mut sheet = Open::new(room.map(|side| side.next_multiple_of(alignment)));
+            sheet.place(i, size).expect("it is made to fit");
+            open.push(sheet);
+        }
     }
-    sheets.iter_mut().for_each(|sheet| sheet.size = sheet.size.map(|side| side.next_multiple_of(alignment)));
-    sheets
+    let aligned =
+        |Open { sheet, .. }| Sheet { size: sheet.size.map(|side| side.next_multiple_of(alignment)), ..sheet };
+    open.into_iter().map(aligned).collect()
 }
 
 impl Sheet {

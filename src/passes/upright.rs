@@ -12,7 +12,7 @@ const BATCH: usize = 64;
 /// The most of a line that is looked at, in text heights.
 const LENGTH: f32 = 6.0;
 /// The height at which it is shown, as a multiple of the scan's least.
-const SHOWN: f32 = 5.0;
+const SHOWN: f32 = 3.2;
 /// A line that seems upright is questioned only if the scan's doubt is above this.
 const DOUBTFUL: f32 = 0.12;
 /// The weights, beside 1 for the second look, of the first look and of what parallel lines show.

@@ -21,8 +21,10 @@ struct Sink {
 }
 
 impl Sink {
-    fn open(path: &Path, inputs: &[&Path]) -> Result<Self> {
-        let file = (!is_stdin(path)).then(|| OutputFile::create(path, inputs.iter().copied())).transpose()?;
+    fn open(path: &Path, ending: &str, inputs: &[&Path]) -> Result<Self> {
+        let file = (!is_stdin(path))
+            .then(|| OutputFile::create(path, ending, inputs.iter().copied()))
+            .transpose()?;
         Ok(Self { name: if file.is_some() { path.into() } else { STDOUT.into() }, file })
     }
 
@@ -69,8 +71,10 @@ pub fn run(arguments: Video) -> Result<ExitCode> {
     // The shell may have opened a file as standard input.
     let inputs: Vec<_> =
         [&**input, "/dev/stdin".as_ref()].into_iter().chain(method.weights.as_deref()).collect();
-    let (mut out, mut log) =
-        (Sink::open(output, &inputs)?, tracks.as_ref().map(|path| Sink::open(path, &inputs)).transpose()?);
+    let (mut out, mut log) = (
+        Sink::open(output, "y4m", &inputs)?,
+        tracks.as_ref().map(|path| Sink::open(path, "jsonl", &inputs)).transpose()?,
+    );
     out.write(|out| out.write_all(frames.header()))?;
 
     let find =
