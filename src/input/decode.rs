@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
+use super::orientation::oriented;
 use super::signature::{SIGNATURE_BYTES, format_of};
 use super::{jpeg, tiff};
 use crate::error::about;
@@ -97,14 +98,18 @@ impl Decoder {
         }
     }
 
-    fn read(self, source: impl Source, format: ImageFormat) -> Result<(DynamicImage, Orientation)> {
+    fn decoder<'a>(self, source: &'a mut dyn Source, format: ImageFormat) -> Result<impl ImageDecoder + 'a> {
         let mut reader = ImageReader::with_format(source, format);
         // What a decoder needs beside the pixels. The limit on those is ours.
         let mut limits = image::Limits::default();
         limits.max_alloc =
             limits.max_alloc.map(|bytes| bytes.saturating_add(self.max_pixels.saturating_mul(8)));
         reader.limits(limits);
-        let mut decoder = reader.into_decoder().map_err(failure)?;
+        reader.into_decoder().map_err(failure)
+    }
+
+    fn read(self, source: &mut dyn Source, format: ImageFormat) -> Result<(DynamicImage, Orientation)> {
+        let mut decoder = self.decoder(source, format)?;
         self.check(decoder.dimensions())?;
         let orientation = decoder.orientation().map_err(failure)?;
         Ok((DynamicImage::from_decoder(decoder).map_err(failure)?, orientation))
@@ -134,6 +139,12 @@ impl Pages<'_> {
         })
     }
 
+    /// The size at which the image is stored, and how it is turned to be displayed, by its header.
+    pub(crate) fn stored(mut self) -> Result<((u32, u32), Orientation)> {
+        let mut decoder = self.decoder.decoder(&mut self.source, self.format)?;
+        Ok((decoder.dimensions(), decoder.orientation().map_err(failure)?))
+    }
+
     fn named(&self, error: Error) -> Error {
         self.path.iter().fold(error, Error::in_file)
     }
@@ -146,7 +157,7 @@ impl Pages<'_> {
             format => decoder.read(source, format)?,
         };
         // Flattened first, so that turning it copies 3 bytes a pixel at most.
-        Ok(Image::try_from(image)?.oriented(orientation))
+        Ok(oriented(Image::try_from(image)?, orientation))
     }
 }
 
@@ -172,26 +183,6 @@ impl ExactSizeIterator for Pages<'_> {}
 impl std::fmt::Debug for Pages<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "Pages({:?}, {} left)", self.format, self.len())
-    }
-}
-
-impl Image<'static> {
-    /// This image, whose rows lie end to end, as it is to be displayed.
-    fn oriented(self, orientation: Orientation) -> Self {
-        if orientation == Orientation::NoTransforms {
-            return self;
-        }
-        let (Self { width, height, channels, .. }, data) =
-            (Self { data: Default::default(), ..self }, self.data.into_owned());
-        let image = if channels == 1 {
-            image::GrayImage::from_raw(width, height, data).map(DynamicImage::from)
-        } else {
-            image::RgbImage::from_raw(width, height, data).map(DynamicImage::from)
-        };
-        let mut image = image.expect("the rows lie end to end");
-        image.apply_orientation(orientation);
-        let (width, height) = (image.width(), image.height());
-        Self::packed(image.into_bytes(), width, height, channels)
     }
 }
 

@@ -39,7 +39,7 @@ pub(super) fn read(mut source: impl Source, limit: Decoder) -> Result<(DynamicIm
         bytes.extend([0xff, 0xd9]);
     }
     let pixels =
-        JpegDecoder::new_with_options(ZCursor::new(&bytes), options.set_strict_mode(!ended)).decode();
+        JpegDecoder::new_with_options(ZCursor::new(&bytes[..]), options.set_strict_mode(!ended)).decode();
     let pixels = pixels.map_err(|error| if ended { failure(error) } else { cut_short() })?;
     let image = if grey {
         ImageBuffer::from_raw(width, height, pixels).map(DynamicImage::ImageLuma8)

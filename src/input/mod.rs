@@ -5,6 +5,7 @@ mod buffers;
 mod decode;
 mod folder;
 mod jpeg;
+pub(crate) mod orientation;
 mod signature;
 mod tiff;
 mod y4m;

@@ -1,0 +1,61 @@
+//! How a stored image is turned to be displayed.
+
+use image::metadata::Orientation;
+
+use crate::{Image, parallel};
+
+/// Rows that are made together, so that a column of the stored image is read in whole cache lines.
+const RUN: usize = 32;
+
+/// Whether the stored image is mirrored across, whether down, and whether its axes are then swapped.
+pub(crate) fn steps(orientation: Orientation) -> [bool; 3] {
+    let value = orientation.to_exif();
+    [matches!(value, 2 | 3 | 7 | 8), matches!(value, 3 | 4 | 6 | 7), value >= 5]
+}
+
+fn turned<const N: usize>(image: &Image<'_>, [across, down, swapped]: [bool; 3]) -> Image<'static> {
+    let stored = [image.width as usize, image.height as usize];
+    let [width, height] = if swapped { [stored[1], stored[0]] } else { stored };
+    let mut data = vec![0; width * height * N];
+    parallel::chunks(&mut data, RUN * width * N, 1, &|run, out| {
+        let (out, rows) = (out.as_chunks_mut::<N>().0, run * RUN..height.min((run + 1) * RUN));
+        let line = |y: usize| image.row(if down { stored[1] - 1 - y } else { y }).as_chunks::<N>().0;
+        let column = |x: usize| if across { stored[0] - 1 - x } else { x };
+        if swapped {
+            for (x, line) in (0..width).map(line).enumerate() {
+                rows.clone().enumerate().for_each(|(i, y)| out[i * width + x] = line[column(y)]);
+            }
+        } else {
+            for (out, line) in out.chunks_exact_mut(width).zip(rows.map(line)) {
+                out.iter_mut().enumerate().for_each(|(x, pixel)| *pixel = line[column(x)]);
+            }
+        }
+    });
+    Image::packed(data, width as u32, height as u32, N)
+}
+
+/// `image` as it is to be displayed.
+pub(super) fn oriented(image: Image<'static>, orientation: Orientation) -> Image<'static> {
+    match (steps(orientation), image.channels) {
+        ([false, false, false], _) => image,
+        (steps, 1) => turned::<1>(&image, steps),
+        (steps, _) => turned::<3>(&image, steps),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_agrees_with_the_image_crate() {
+        for (value, channels) in (1..=8).flat_map(|value| [(value, 1), (value, 3)]) {
+            let image =
+                Image::packed((0..70 * 33 * channels).map(|i| (i % 251) as u8).collect(), 70, 33, channels);
+            let (orientation, mut theirs) =
+                (Orientation::from_exif(value).unwrap(), image::DynamicImage::from(image.to_rgb8()));
+            theirs.apply_orientation(orientation);
+            assert!(oriented(image, orientation).to_rgb8() == theirs.into_rgb8(), "{value} {channels}");
+        }
+    }
+}
