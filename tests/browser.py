@@ -129,9 +129,7 @@ def main() -> None:
                 statistics.median(map(int, times)),
                 statistics.median(row["detect_ms"] for row in rows),
             )
-            print(
-                f"{image.name}: {words[0]} words, {ours} ms in the browser, {theirs:.1f} ms native"
-            )
+            print(f"{image.name}: {words[0]} words, {ours} ms in the browser, {theirs:.1f} ms native")
 
 
 if __name__ == "__main__":
