@@ -1,7 +1,7 @@
 //! Loops on the caller's rayon pool.
 //!
-//! They all go through one of rayon's, behind a `dyn`. A parallel iterator of its own for each would
-//! be a fifth of the crate's time to compile.
+//! They all go through one of rayon's, behind a `dyn`. A parallel iterator of its own for each is
+//! slow to compile.
 
 use std::sync::{Mutex, PoisonError};
 

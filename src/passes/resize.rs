@@ -1,6 +1,6 @@
 //! Resamples and pads images.
 //!
-//! `fast_image_resize` is no quicker at this, and takes a third as long to compile as all the rest.
+//! `fast_image_resize` is no quicker at this, and is very slow to compile.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x4};
