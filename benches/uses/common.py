@@ -1,4 +1,4 @@
-"""What the measurements of crops, redaction and video share."""
+"""What the measurements of crops, redaction, video and the browser share."""
 
 import json
 import os
@@ -61,6 +61,15 @@ def tesseract(pictures: list[Path], mode: int) -> list[str]:
         done = subprocess.run(command, check=True, capture_output=True, text=True, env=one_thread)
     texts = done.stdout.split("\f")
     return (texts + [""] * len(pictures))[: len(pictures)]
+
+
+def chromium(folder: Path, *arguments: str) -> list[str]:
+    """The command for a headless Chromium that stays off the network, with its profile in a folder."""
+    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-sync"
+    flags += " --disable-background-networking --disable-component-update"
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        flags += " --no-sandbox"
+    return ["chromium", *flags.split(), f"--user-data-dir={folder / 'profile'}", *arguments]
 
 
 def letters(text: str) -> str:

@@ -2,10 +2,11 @@
 
 import html
 import json
-import os
 import random
 import subprocess
 from pathlib import Path
+
+from common import chromium
 
 WORDS = """account address amount April balance billing branch Claim code contact current customer Date
 delivery due east email expires for from Harbour I in invoice is it Jones July key London meeting minimum
@@ -58,22 +59,6 @@ small {{ color: {quiet}; font-size: max(10px, 0.8em) }} h1 {{ font-size: {dice.r
 <ul>{many(4, "li", 2, 9)}</ul><small>{text(20, 40)}</small></main>"""
 
 
-def chromium(folder: Path, *arguments: str) -> str:
-    command = [
-        "chromium",
-        "--headless",
-        "--disable-gpu",
-        "--disable-quic",
-        "--no-first-run",
-        "--disable-sync",
-    ]
-    command += ["--disable-background-networking", "--disable-component-update"]
-    command += [f"--user-data-dir={folder / 'profile'}", *arguments]
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        command.append("--no-sandbox")
-    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
-
-
 def make(folder: Path, count: int) -> None:
     (folder / "images").mkdir(parents=True)
     lines = []
@@ -81,7 +66,8 @@ def make(folder: Path, count: int) -> None:
         source, name = folder / f"{number}.html", f"images/{number}.png"
         source.write_text(page(number))
         shot = [f"--window-size={SIZE[0]},{SIZE[1] + 200}", f"--screenshot={folder / name}"]
-        dom = chromium(folder, *shot, "--dump-dom", source.as_uri())
+        command = chromium(folder, *shot, "--dump-dom", source.as_uri())
+        dom = subprocess.run(command, check=True, capture_output=True, text=True).stdout
         boxes = json.loads(html.unescape(dom.split("<title>")[1].split("</title>")[0]))
         words = [
             {"transcription": text, "points": [[x, y], [right, y], [right, bottom], [x, bottom]]}

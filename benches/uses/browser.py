@@ -9,7 +9,6 @@ It prints both one's times, with one thread for the command. It needs chromium o
 import base64
 import io
 import json
-import os
 import queue
 import re
 import shutil
@@ -22,9 +21,10 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+from common import chromium
 from PIL import Image, ImageChops
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 REPEATS = 7
 # Uses the page as a person would, and posts its message and its picture after each drop.
 DRIVER = """<!doctype html><iframe src="index.html"></iframe><script>
@@ -66,18 +66,9 @@ def in_browser(site: Path, jobs: list[tuple[str, bool]]) -> list[list[str]]:
     (site / "jobs.json").write_text(json.dumps(jobs))
     server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=str(site)))
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    command = [
-        "chromium",
-        "--headless",
-        "--disable-gpu",
-        "--disable-quic",
-        "--no-first-run",
-        "--disable-sync",
-    ]
-    command += ["--disable-background-networking", "--disable-component-update", "--remote-debugging-port=0"]
-    command += [f"--user-data-dir={site / 'profile'}", f"http://127.0.0.1:{server.server_port}/driver.html"]
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        command.append("--no-sandbox")
+    command = chromium(
+        site, "--remote-debugging-port=0", f"http://127.0.0.1:{server.server_port}/driver.html"
+    )
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as browser:
         try:
             return RESULTS.get(timeout=300)
