@@ -55,6 +55,17 @@ impl Graph {
         uses
     }
 
+    /// For each layer, whether it is one that `can` take in a ReLU, and only the ReLU after it reads it.
+    #[cfg(feature = "burn")]
+    pub(crate) fn fused_relus(&self, can: impl Fn(&Op) -> bool) -> Vec<bool> {
+        let uses = self.uses();
+        let fuses = |(i, layer): (usize, &Layer)| {
+            let relu = |next: &Layer| matches!(next.op, Op::Relu) && next.inputs == [Node(i)];
+            can(&layer.op) && uses[i] == 1 && self.layers.get(i + 1).is_some_and(relu)
+        };
+        self.layers.iter().enumerate().map(fuses).collect()
+    }
+
     /// The convolutions, each with its layer's number and the shape of its weights: outputs, inputs
     /// of one group, rows and columns.
     pub(crate) fn convs(&self) -> impl Iterator<Item = (usize, &Conv, [usize; 4])> {
@@ -187,18 +198,6 @@ impl Graph {
     /// Makes the layers so far the encoder, which training can leave as it is.
     pub fn end_encoder(&mut self) {
         self.encoder = self.layers.len();
-    }
-
-    /// The encoder alone. Its outputs are those of its layers that are outputs or that others read.
-    pub fn only_encoder(&self) -> Self {
-        let (layers, rest) = self.layers.split_at(self.encoder);
-        let is_read =
-            |node: &Node| self.outputs.contains(node) || rest.iter().any(|layer| layer.inputs.contains(node));
-        Self {
-            layers: layers.to_vec(),
-            outputs: (0..layers.len()).map(Node).filter(is_read).collect(),
-            ..*self
-        }
     }
 
     /// Makes `x` the next of the network's outputs.

@@ -22,7 +22,7 @@ use ndarray::{Array3, ArrayView3};
 pub(crate) use self::burn::{
     pass::Pass,
     read, tensor,
-    trainee::{Frozen, Parameter, Trainee},
+    trainee::{Frozen, Gradients, Parameter, Trainee},
 };
 pub use cpu::{InstructionSet, Precision, available};
 pub use graph::Graph;

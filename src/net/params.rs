@@ -59,7 +59,11 @@ pub(crate) struct ConvParams {
 impl ConvParams {
     pub(crate) fn load(conv: &Conv, shape: [usize; 4], tensors: &Tensors<'_>) -> Result<Self> {
         let values = conv.tensors(shape).map(|(_, name, shape)| tensors(&name, &shape));
-        let mut values = values.collect::<Result<Vec<_>>>()?;
+        Ok(Self::folded(shape, values.collect::<Result<_>>()?))
+    }
+
+    /// `values` are in the order of [`Conv::tensors`].
+    pub(crate) fn folded(shape: [usize; 4], mut values: Vec<Vec<f32>>) -> Self {
         let (mut weight, mut bias) = (values.remove(0), values.remove(0));
         if let [scale, mean, variance] = &values[..] {
             for (i, filter) in weight.chunks_exact_mut(shape[1..].iter().product()).enumerate() {
@@ -68,6 +72,6 @@ impl ConvParams {
                 bias[i] -= mean[i] * factor;
             }
         }
-        Ok(Self { shape, weight, bias })
+        Self { shape, weight, bias }
     }
 }

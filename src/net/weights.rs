@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fmt;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -17,6 +19,8 @@ use crate::error::about;
 use crate::{Error, Image, Result};
 
 const FORMAT_VERSION: u32 = 1;
+/// A checkpoint of the largest `paper` network is under half of this.
+const MOST_BYTES: u64 = 2_000_000_000;
 #[cfg(feature = "train")]
 const NOTES: &str = "run.history";
 
@@ -56,10 +60,19 @@ fn checksum(config: &str, mut tensors: Vec<(String, TensorView<'_>)>) -> String 
 }
 
 impl Weights {
-    /// Reads a weight file.
+    /// Reads a weight file of up to 2 GB.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        about(path, || Self::parse(std::fs::read(path)?.into(), Some(path.into())))
+        about(path, || {
+            let (file, mut bytes) = (File::open(path)?, Vec::new());
+            // A pipe tells no length, so what is read is counted too.
+            if file.metadata()?.len() > MOST_BYTES
+                || file.take(MOST_BYTES + 1).read_to_end(&mut bytes)? as u64 > MOST_BYTES
+            {
+                return Err(invalid("it is over the limit of 2 GB"));
+            }
+            Self::parse(bytes.into(), Some(path.into()))
+        })
     }
 
     /// Takes a weight file's bytes: a `Vec`, or a static slice, which is not copied.

@@ -1,11 +1,13 @@
 //! What cameras, scanners and light do to a picture. None of it moves the text.
 
+use fearless_simd::{Level, dispatch};
 use image::{Rgb, RgbImage, imageops};
 use imageproc::drawing::draw_antialiased_line_segment_mut;
 use imageproc::pixelops::interpolate;
 
 use super::synth::colour;
 use crate::dice::Dice;
+use crate::geometry::Point;
 use crate::output::jpeg;
 use crate::passes::resized;
 use crate::pixels::luma;
@@ -76,48 +78,85 @@ pub(super) fn photograph(dice: &mut Dice, picture: &mut RgbImage, blur: f32) -> 
     compress(dice, picture)
 }
 
-/// Blur, sharpening, compression, and a photocopier that spreads ink or breaks it up.
-pub(super) fn scan(dice: &mut Dice, picture: &mut RgbImage) -> Result<()> {
-    if dice.chance(0.25) {
+/// Blur, sharpening and compression. If it may be `copied`, a photocopier spreads ink or breaks it up,
+/// which only print that is known to be firm can stand.
+pub(super) fn scan(dice: &mut Dice, picture: &mut RgbImage, copied: bool) -> Result<()> {
+    if dice.chance(0.05) {
+        moire(dice, picture);
+    }
+    if dice.chance(0.2) {
         *picture = imageops::blur(picture, dice.between(0.4, 0.8));
     } else if dice.chance(0.15) {
         sharpen(dice, picture);
     }
-    let brightness: Vec<_> = picture.pixels().map(|pixel| luma(pixel.0)).collect();
-    let bright = brightness.iter().filter(|&&value| value > 200).count();
     // On anything but dark ink on light paper, a threshold would wipe out text.
-    if 10 * bright > 8 * brightness.len() && dice.chance(0.35) {
+    let is_paper = |picture: &RgbImage| {
+        let bright = picture.pixels().step_by(37).filter(|pixel| luma(pixel.0) > 200).count();
+        10 * 37 * bright > 8 * picture.pixels().len()
+    };
+    if copied && dice.chance(0.2) && is_paper(picture) {
         let (deviation, threshold, softness) =
             (dice.between(2.0, 11.0), dice.between(165.0, 195.0), dice.of(&[10.0, 40.0, 80.0]));
         let grain = mottle(dice, picture, 2.0, deviation);
-        for ((pixel, value), &grain) in picture.pixels_mut().zip(brightness).zip(grain.data.iter()) {
-            let level = f32::from(value) + f32::from(grain) - 128.0;
+        for (pixel, &grain) in picture.pixels_mut().zip(grain.data.iter()) {
+            let level = f32::from(luma(pixel.0)) + f32::from(grain) - 128.0;
             pixel.0 = [(255.0 * ((level - threshold) / softness + 0.5)) as u8; 3];
         }
     }
     compress(dice, picture)
 }
 
+/// The coloured bands of a photograph of a screen.
+fn moire(dice: &mut Dice, picture: &mut RgbImage) {
+    let (width, depth) = (picture.width() as usize, dice.between(0.05, 0.22));
+    let (centre, period) =
+        (dice.point(Point::new(1600.0, 1600.0)) - Point::new(650.0, 650.0), dice.factor(6.0, 90.0));
+    let (bend, fringe) = (64.0 / (period * (2.0 * centre.length() + 300.0)), dice.count(0, 16));
+    let wave: [f32; 64] =
+        std::array::from_fn(|i| 1.0 - depth + depth * (i as f32 * std::f32::consts::TAU / 64.0).sin());
+    for (i, pixel) in picture.as_chunks_mut::<3>().0.iter_mut().enumerate() {
+        let from = Point::new((i % width) as f32, (i / width) as f32) - centre;
+        let phase = (from.dot(from) * bend) as usize;
+        (0..3).for_each(|c| pixel[c] = (f32::from(pixel[c]) * wave[(phase + c * fringe) % 64]) as u8);
+    }
+}
+
 /// Changes the colours, the contrast and the light, and adds noise.
 pub(super) fn recolour(dice: &mut Dice, picture: &mut RgbImage) {
     let order = dice.weighted(&[(72.0, [0, 1, 2]), (15.0, [2, 1, 0]), (13.0, [2, 0, 1])]);
     let saturation = if dice.chance(0.1) { 0.0 } else { dice.between(0.5, 1.5) };
-    let (inverted, strength) = (dice.chance(0.08), dice.between(-0.2, 1.0).max(0.0));
+    let (inverted, strength) = (dice.chance(0.08), dice.between(-0.3, 1.0).max(0.0));
     let [gamma, contrast] =
         [(-0.6, 0.6), (-0.9, 0.4)].map(|(low, high)| (strength * dice.between(low, high)).exp());
-    let gains = [(); 3].map(|()| (strength * dice.between(-0.15, 0.15)).exp());
-    let (level, noise) =
-        (127.5 + 255.0 * strength * dice.between(-0.2, 0.2), dice.between(-10.0, 10.0).max(0.0));
-    let curve: [f32; 256] = std::array::from_fn(|value| 255.0 * (value as f32 / 255.0).powf(gamma));
-    let grains: [f32; 256] = std::array::from_fn(|_| dice.normal(noise));
+    let gains = [(); 3].map(|()| contrast * (strength * dice.between(-0.15, 0.15)).exp() / 128.0);
+    let level = 127.5 * (1.0 - contrast) + 255.0 * strength * dice.between(-0.2, 0.2);
+    let (noise, width) = (dice.between(-12.0, 10.0).max(0.0), picture.width() as usize);
+    let curve: [u8; 256] = std::array::from_fn(|value| {
+        (255.0 * (if inverted { 255 - value } else { value } as f32 / 255.0).powf(gamma) + 0.5) as u8
+    });
+    // Each channel of the result is a mixture of the three, by the order and the saturation.
+    let mixture = |c: usize| {
+        [0, 1, 2].map(|from| gains[c] * ((1.0 - saturation) / 3.0 + saturation * f32::from(from == order[c])))
+    };
+    let (mixtures, normals) = ([0, 1, 2].map(mixture), [(); 128].map(|()| level + dice.normal(noise)));
+    // Each row of each channel takes its noise from somewhere in here.
+    let grains: Vec<_> = (0..width + 1024).map(|_| dice.of(&normals)).collect();
     let lights = mottle(dice, picture, 128.0, 20.0 * strength);
-    for (pixel, &light) in picture.pixels_mut().zip(lights.data.iter()) {
-        let values = order.map(|c| f32::from(if inverted { 255 - pixel[c] } else { pixel[c] }));
-        let (grey, chances) = (values.iter().sum::<f32>() / 3.0, dice.count(0, 0xff_ffff));
-        pixel.0 = [0, 1, 2].map(|c| {
-            let value = curve[usize::from((grey + (values[c] - grey) * saturation + 0.5) as u8)];
-            let lit = value * gains[c] * f32::from(light) / 128.0;
-            ((lit - 127.5) * contrast + level + grains[chances >> (8 * c) & 255] + 0.5) as u8
-        });
+    for (y, row) in picture.chunks_exact_mut(3 * width).enumerate() {
+        row.iter_mut().for_each(|value| *value = curve[usize::from(*value)]);
+        let grains = [(); 3].map(|()| &grains[dice.count(0, 1024)..][..width]);
+        dispatch!(Level::new(), _ => relight(row.as_chunks_mut().0, lights.row(y), &mixtures, grains));
+    }
+}
+
+#[inline(always)]
+fn relight(row: &mut [[u8; 3]], lights: &[u8], mixtures: &[[f32; 3]; 3], [a, b, c]: [&[f32]; 3]) {
+    for ((pixel, &light), ((a, b), c)) in row.iter_mut().zip(lights).zip(a.iter().zip(b).zip(c)) {
+        let (red, green, blue) = (f32::from(pixel[0]), f32::from(pixel[1]), f32::from(pixel[2]));
+        for ((value, mixture), grain) in pixel.iter_mut().zip(mixtures).zip([a, b, c]) {
+            let lit = (mixture[0] * red + mixture[1] * green + mixture[2] * blue) * f32::from(light) + grain;
+            // With 2²³ added, a float has its nearest whole number in its lowest bits.
+            *value = (lit.clamp(0.0, 255.0) + (1 << 23) as f32).to_bits() as u8;
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::history::History;
 use super::learner::Learner;
+use super::{Settings, start};
 use crate::net::tensor;
 use crate::{Error, Result, Weights};
 
@@ -26,8 +27,10 @@ pub(super) fn save(learner: &Learner, history: &History) -> Result<Weights> {
     learner.file(tensors, Some(&serde_json::to_string(history).map_err(std::io::Error::other)?))
 }
 
-/// Puts the state back into a learner that was made from the checkpoint's averages.
-pub(super) fn restore(learner: &mut Learner, checkpoint: &Weights) -> Result<History> {
+/// The learner as it was saved.
+pub(super) fn learner(settings: &Settings, checkpoint: &Weights) -> Result<Learner> {
+    let objective = start::objective(settings, Some(checkpoint))?;
+    let mut learner = Learner::new(settings, objective, &|name, shape| checkpoint.tensor(name, shape))?;
     let device = learner.trainee.device.clone();
     for (parameter, companion) in learner.trainee.parameters.iter_mut().zip(&mut learner.companions) {
         let dims = parameter.value.dims();
@@ -44,6 +47,10 @@ pub(super) fn restore(learner: &mut Learner, checkpoint: &Weights) -> Result<His
         companion.origin = companion.origin.is_some().then(|| load(ORIGIN)).transpose()?;
         parameter.value = load(if parameter.learns { LIVE } else { "" })?;
     }
+    Ok(learner)
+}
+
+pub(super) fn history(checkpoint: &Weights) -> Result<History> {
     serde_json::from_slice(checkpoint.notes()?)
         .map_err(|error| Error::InvalidWeights(format!("its history can't be read ({error})")))
 }

@@ -51,8 +51,22 @@ impl Check {
     }
 }
 
+/// What a run was given, by which a change is noticed when it is resumed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Inputs {
+    /// Of all its pictures and labels.
+    pub(super) checksum: u32,
+    /// The checksums of the pictures that it has never trained on.
+    pub(super) held_out: Vec<u32>,
+    /// The settings that can't change.
+    pub(super) settings: serde_json::Value,
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct History {
+    /// A checkpoint need not have them.
+    #[serde(default)]
+    pub(super) inputs: Option<Inputs>,
     pub(super) step: u32,
     /// Spent on training, over all the times that the run was resumed.
     pub(super) seconds: f64,

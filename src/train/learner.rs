@@ -9,12 +9,12 @@ use crate::dataset::Truth;
 use crate::detectors::learning::Objective;
 use crate::dice::Dice;
 use crate::error::require;
-use crate::net::{Engine, Frozen, Parameter, Pass, Tensors, Trainee, read};
+use crate::net::{Engine, Frozen, Gradients, Parameter, Pass, Tensors, Trainee, read};
 use crate::{Device, Error, Image, Kind, Result, Weights};
 
 /// Gradients are scaled down to this length.
 const CLIP: f32 = 2.0;
-/// With fewer pixels in a pass, packing the weights takes much of its time.
+/// With fewer pixels in a pass, the weights' gradients take much of its time to write and add up.
 const SHARD_PIXELS: usize = 512 * 512;
 
 #[derive(Default)]
@@ -22,9 +22,6 @@ pub(super) struct Batch {
     pub(super) crops: Vec<Image<'static>>,
     pub(super) truths: Vec<Truth>,
 }
-
-/// For each parameter that learns, its gradient, or the batch's value if it is a statistic.
-type Findings = Vec<Option<Tensor<2>>>;
 
 /// What is kept of a parameter beside its value.
 pub(super) struct Companion {
@@ -64,7 +61,8 @@ impl Learner {
         objective: Box<dyn Objective>,
         tensors: &Tensors<'_>,
     ) -> Result<Self> {
-        let engine = Engine { device: settings.device, executor: settings.executor, ..Engine::default() };
+        let Settings { device, executor, precision, .. } = *settings;
+        let engine = Engine { device, executor, precision, cap: None };
         let [encoders, statistics] =
             [settings.freeze_encoder, settings.freeze_norm].map(|frozen| frozen == Some(true));
         let trainee = Trainee::new(
@@ -83,13 +81,13 @@ impl Learner {
         };
         let (companions, on_gpu) =
             (trainee.parameters.iter().map(companion).collect(), settings.device == Device::Gpu);
-        // burn's own operations use one core, so on the CPU a batch is cut into passes that run side
-        // by side and stay in cache. Normalisation needs a few crops to take its statistics from.
-        let most = if statistics { SHARD_PIXELS.div_ceil(settings.crop.pow(2) as usize).min(4) } else { 4 };
+        // On the CPU a batch is cut into passes that run side by side. A word of bf16 holds two crops,
+        // and normalisation needs a few to take its statistics from.
+        let most = if statistics && 2 * settings.crop.pow(2) as usize >= SHARD_PIXELS { 2 } else { 4 };
         let shard =
             if on_gpu { settings.batch } else { settings.batch.div_ceil(settings.batch.div_ceil(most)) };
         Ok(Self {
-            kind: settings.detector,
+            kind: settings.detector(),
             objective,
             trainee,
             companions,
@@ -105,37 +103,27 @@ impl Learner {
         if self.on_gpu { usize::MAX } else { 1 }
     }
 
-    /// The batch's mean loss, and what follows from it.
-    fn findings(&self, batch: &Batch, step: u32) -> Result<(f32, Findings)> {
+    /// The batch's mean loss, and its gradients.
+    fn gradients(&self, batch: &Batch, step: u32) -> Result<(f32, Gradients)> {
+        let snapshot = self.trainee.snapshot()?;
         let pass = |(i, (crops, truths)): (usize, (&[Image<'_>], &[Truth]))| {
             let dice = Dice::new([self.seed.into(), step.into(), u64::MAX, i as u64]);
             let (mut pass, share) =
-                (Pass::new(&self.trainee, dice), crops.len() as f32 / batch.crops.len() as f32);
+                (Pass::new(&snapshot, dice), crops.len() as f32 / batch.crops.len() as f32);
             let loss = self.objective.loss(&mut pass, crops, truths)?;
-            let found = pass.finish(&loss).into_iter().map(|found| found.map(|found| found * share));
-            Ok((read(loss.inner())?[0] * share, found.collect::<Findings>()))
+            let gradients = pass.finish(&loss, share);
+            Ok((read(loss.inner())?[0] * share, gradients))
         };
         let shards = batch.crops.chunks(self.shard).zip(batch.truths.chunks(self.shard));
-        // Summed in order, so that the result does not depend on the threads.
-        let sum = crate::parallel::try_map(shards.enumerate(), pass)?.into_iter().reduce(
-            |(loss, found), (more, others)| {
-                (
-                    loss + more,
-                    found
-                        .into_iter()
-                        .zip(others)
-                        .map(|(a, b)| a.into_iter().chain(b).reduce(|a, b| a + b))
-                        .collect(),
-                )
-            },
-        );
-        Ok(sum.unwrap_or_default())
+        let (losses, passes): (Vec<f32>, _) =
+            crate::parallel::try_map(shards.enumerate(), pass)?.into_iter().unzip();
+        Ok((losses.iter().sum(), snapshot.sum(passes)?))
     }
 
     /// Takes step number `step`, counted from 1, and returns its loss. If that or a gradient is not
     /// finite, nothing is changed.
     pub(super) fn step(&mut self, batch: &Batch, rate: f64, step: u32) -> Result<f32> {
-        let (loss, found) = self.findings(batch, step)?;
+        let (loss, found) = self.gradients(batch, step)?;
         let gradients = self
             .trainee
             .parameters

@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 
 use super::data::Data;
 use super::folder::{self, CHECKPOINT, Folder, LOG, PLOT, SETTINGS, WEIGHTS};
-use super::history::{Check, History, Record};
+use super::history::{Check, History, Inputs, Record};
 use super::learner::Learner;
 use super::{Outcome, Progress, Settings, Start, checkpoint, plot, start};
 use crate::error::about;
-use crate::{Error, Options, Result, Weights};
+use crate::{Error, Result, Weights};
 
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(30);
 /// The fewest steps between two checks.
@@ -23,6 +23,12 @@ pub struct Run {
     data: Data,
     learner: Learner,
     history: History,
+    notes: Vec<String>,
+}
+
+fn open_data(settings: &Settings, earlier: Option<&Inputs>) -> Result<Data> {
+    let start = start::tuned(settings).map(|weights| start::detector(settings, &weights)).transpose()?;
+    Data::open(settings, start.as_deref(), earlier)
 }
 
 impl Run {
@@ -31,53 +37,97 @@ impl Run {
         let settings = start::settled(settings)?;
         folder::check_unused(folder.as_ref())?;
         let (learner, weights) = start::begin(&settings)?;
-        let (data, text) = (Data::open(&settings)?, settings.to_toml()?);
-        let folder = Folder::create(folder.as_ref())?;
-        folder.write(SETTINGS, text)?;
+        let data = open_data(&settings, None)?;
+        // Whether they can be saved is known before there is a folder.
+        settings.to_toml(folder.as_ref())?;
+        let (path, folder) = (folder.as_ref(), Folder::create(folder.as_ref())?);
+        folder.write(SETTINGS, settings.to_toml(path)?)?;
         folder.write(WEIGHTS, weights.as_bytes())?;
-        Ok(Self { folder, settings, data, learner, history: History::default() })
+        let history = History { inputs: Some(data.inputs()), ..History::default() };
+        Ok(Self { notes: data.notes().into(), folder, settings, data, learner, history })
     }
 
     /// Opens the run in `folder` at its last checkpoint. `change` is given its settings, and may
-    /// change its length, its rate and what it runs on.
+    /// change its length, its rate, its labels and what it runs on. If its labels or pictures are no
+    /// longer the same, its weights are scored again.
     pub fn resume(folder: impl AsRef<Path>, change: impl FnOnce(Settings) -> Settings) -> Result<Self> {
         let path = folder.as_ref();
+        let refused = |cause: String| Err(Error::InvalidRun(cause).in_file(path));
         if !path.join(SETTINGS).is_file() {
-            return Err(
-                Error::InvalidRun(format!("there is no run to resume: it has no {SETTINGS}")).in_file(path)
-            );
+            return refused(format!("there is no run to resume: it has no {SETTINGS}"));
         }
-        let (folder, saved) = (Folder::open(path)?, Settings::open(path.join(SETTINGS))?.completed()?);
+        let (folder, saved) = (Folder::open(path)?, start::settled(Settings::open(path.join(SETTINGS))?)?);
         let settings = start::settled(change(saved.clone()))?;
-        settings.check_follows(&saved)?;
-        let (learner, history) = if folder.file(CHECKPOINT).exists() {
-            let checkpoint = Weights::open(folder.file(CHECKPOINT))?;
-            about(&folder.file(CHECKPOINT), || {
-                let objective = start::objective(&settings, Some(&checkpoint))?;
-                let mut learner =
-                    Learner::new(&settings, objective, &|name, shape| checkpoint.tensor(name, shape))?;
-                checkpoint::restore(&mut learner, &checkpoint).map(|history| (learner, history))
-            })?
-        } else {
-            let (learner, weights) = start::begin(&settings)?;
+        let checkpoint =
+            folder.file(CHECKPOINT).exists().then(|| Weights::open(folder.file(CHECKPOINT))).transpose()?;
+        let history =
+            checkpoint.as_ref().map(|file| about(&folder.file(CHECKPOINT), || checkpoint::history(file)));
+        let mut history = history.transpose()?.unwrap_or_default();
+        let earlier = history.inputs.take();
+        // The file of settings may have been edited, so the checkpoint's word counts for more.
+        settings.check_follows(
+            &earlier.as_ref().map_or_else(|| saved.recipe(), |inputs| inputs.settings.clone()),
+        )?;
+        let learner = match checkpoint {
+            Some(file) => about(&folder.file(CHECKPOINT), || checkpoint::learner(&settings, &file))?,
             // Weights that are there may be all that is left of a run whose checkpoint was deleted.
-            if folder.file(LOG).exists() {
-                return Err(Error::InvalidRun(format!(
-                    "its {CHECKPOINT} is gone: start a new run --from its weights"
-                ))
-                .in_file(path));
+            None if folder.file(LOG).exists() => {
+                return refused(format!("its {CHECKPOINT} is gone: start a new run --from its weights"));
             }
-            folder.write(WEIGHTS, weights.as_bytes())?;
-            (learner, History::default())
+            None => {
+                let (learner, weights) = start::begin(&settings)?;
+                folder.write(WEIGHTS, weights.as_bytes())?;
+                learner
+            }
         };
-        let data = Data::open(&settings)?;
-        folder.write(SETTINGS, settings.to_toml()?)?;
-        Ok(Self { folder, settings, data, learner, history })
+        let data = open_data(&settings, earlier.as_ref())?;
+        folder.write(SETTINGS, settings.to_toml(path)?)?;
+        let inputs = history.inputs.insert(data.inputs());
+        let reason = match earlier {
+            _ if !folder.file(WEIGHTS).exists() => Some(format!("its {WEIGHTS} is gone")),
+            _ if history.checks.is_empty() => None,
+            None => Some("it has no record of its labels".into()),
+            Some(earlier) => (earlier != *inputs).then(|| "its labels or pictures have changed".into()),
+        };
+        let mut run = Self { notes: data.notes().into(), folder, settings, data, learner, history };
+        if let Some(reason) = reason {
+            run.score_again()?;
+            run.notes.push(format!(
+                "{}: {reason}, so the weights that there are were scored again",
+                path.display()
+            ));
+        }
+        Ok(run)
+    }
+
+    /// Forgets the checks so far, and keeps the best of the first weights, the kept ones and the present.
+    fn score_again(&mut self) -> Result<()> {
+        let kept = self
+            .folder
+            .file(WEIGHTS)
+            .exists()
+            .then(|| Weights::open(self.folder.file(WEIGHTS)))
+            .transpose()?;
+        let kept = kept.zip(self.history.best()).map(|(weights, best)| (weights, best.step));
+        let first = start::tuned(&self.settings)
+            .filter(|_| kept.as_ref().is_none_or(|kept| kept.1 > 0))
+            .map(|weights| (weights, 0));
+        let mut best = None;
+        self.history.checks.clear();
+        for (weights, step) in first.into_iter().chain(kept) {
+            best = self.score(&weights, step)?.kept.then_some(weights).or(best);
+        }
+        if self.history.checks.last().is_none_or(|check| check.step < self.history.step) {
+            let weights = self.present_weights()?;
+            best = self.score(&weights, self.history.step)?.kept.then_some(weights).or(best);
+        }
+        best.map_or(Ok(()), |weights| self.folder.write(WEIGHTS, weights.as_bytes()))?;
+        self.save().map(drop)
     }
 
     /// What was made of the labels, for a person to read.
     pub fn notes(&self) -> &[String] {
-        self.data.notes()
+        &self.notes
     }
 
     /// Trains to the end, or until `watch` breaks, which saves a checkpoint first. It is called after
@@ -169,35 +219,34 @@ impl Run {
         self.settings.rate.unwrap_or_default() * rising.min((1.0 - self.done()) / 0.75 + 0.005).min(1.0)
     }
 
-    /// Scores the present weights, and keeps them if they are the best.
-    fn check(&mut self) -> Result<Check> {
-        let (detector, device, step) = (self.settings.detector, self.settings.device, self.history.step);
-        let build = || {
-            let weights = match step {
-                0 => Weights::open(self.folder.file(WEIGHTS))?,
-                // Synthetic text is in every kind of place, so it keeps the weights from going by that.
-                _ => detector.calibrate(
-                    &self.learner.weights()?.with_general(self.settings.synthetic > 0.0)?,
-                    &self.data.calibration_crops()?,
-                )?,
-            };
-            Ok((
-                detector.build(&Options::default().with_device(device).with_weights(weights.clone()))?,
-                weights,
-            ))
-        };
-        let (detector, weights) = match build() {
-            // They have outgrown f16.
-            Err(Error::InvalidWeights(_)) => return Err(Error::Diverged { step: step.into() }),
-            built => built?,
-        };
-        let mut check = self.data.check(&*detector, step)?;
+    /// As they would be saved.
+    fn present_weights(&self) -> Result<Weights> {
+        // Synthetic text is in every kind of place, so it keeps the weights from going by that.
+        let weights = self.learner.weights()?.with_general(self.settings.synthetic > 0.0)?;
+        self.settings.detector().calibrate(&weights, &self.data.calibration_crops()?)
+    }
+
+    /// Records how `weights` do, which are those after `step`.
+    fn score(&mut self, weights: &Weights, step: u32) -> Result<Check> {
+        let mut check = self.data.check(&*start::detector(&self.settings, weights)?, step)?;
         check.kept = self.history.is_beaten_by(&check);
-        if check.kept && step > 0 {
-            self.folder.write(WEIGHTS, weights.as_bytes())?;
-        }
         self.history.checks.push(check);
         Ok(check)
+    }
+
+    /// Scores the present weights, and keeps them if they are the best.
+    fn check(&mut self) -> Result<Check> {
+        let step = self.history.step;
+        let weights =
+            if step == 0 { Weights::open(self.folder.file(WEIGHTS)) } else { self.present_weights() };
+        match weights.and_then(|weights| Ok((self.score(&weights, step)?, weights))) {
+            // They have outgrown f16.
+            Err(Error::InvalidWeights(_)) => Err(Error::Diverged { step: step.into() }),
+            Ok((check, weights)) if check.kept && step > 0 => {
+                self.folder.write(WEIGHTS, weights.as_bytes()).map(|()| check)
+            }
+            scored => scored.map(|(check, _)| check),
+        }
     }
 
     /// After a step has failed, the weights before it may still be the best. The checkpoint is left

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::{Art, Optimiser, Source};
 use crate::dataset::read_text;
 use crate::error::{about, require};
-use crate::{Device, Error, Executor, Kind, Level, Result};
+use crate::{Device, Error, Executor, Kind, Level, Precision, Result};
 
 /// The weights that a run starts from. It converts from `pretrained`, `scratch` or a path.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,7 +54,7 @@ impl From<Start> for PathBuf {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
-    pub(super) detector: Kind,
+    pub(super) detector: Option<Kind>,
     pub(super) from: Option<Start>,
     pub(super) backbone_weights: Option<PathBuf>,
     pub(super) minutes: Option<f64>,
@@ -73,17 +74,20 @@ pub struct Settings {
     pub(super) freeze_norm: Option<bool>,
     pub(super) device: Device,
     pub(super) executor: Executor,
+    pub(super) precision: Precision,
     pub(super) cache_megabytes: usize,
+    /// The folder that a run saved them in, from which it can be told that it has moved.
+    pub(super) saved_in: Option<PathBuf>,
     pub(super) labels: Vec<Source>,
     pub(super) val: Vec<Source>,
     pub(super) art: Art,
-    pub(super) network: serde_json::Map<String, serde_json::Value>,
+    pub(super) network: serde_json::Map<String, Value>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            detector: Kind::default(),
+            detector: None,
             from: None,
             backbone_weights: None,
             minutes: None,
@@ -103,7 +107,9 @@ impl Default for Settings {
             freeze_norm: None,
             device: Device::Cpu,
             executor: Executor::Native,
+            precision: Precision::Auto,
             cache_megabytes: 2048,
+            saved_in: None,
             labels: Vec::new(),
             val: Vec::new(),
             art: Art::default(),
@@ -121,17 +127,33 @@ impl Settings {
     /// Reads a TOML file, whose paths are taken from its own folder.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        about(path, || Self::from_toml(&read_text(path)?)?.anchored(path.parent().unwrap_or(path)))
+        about(path, || {
+            let folder = path.parent().unwrap_or(path);
+            let mut settings = Self::from_toml(&read_text(path)?)?.anchored(folder)?;
+            if let Some(old) = settings.saved_in.take() {
+                let new = folder.join(".").canonicalize()?;
+                settings.paths().for_each(|path| follow(path, &old, &new));
+            }
+            Ok(settings)
+        })
     }
 
-    pub(super) fn to_toml(&self) -> Result<String> {
-        toml::to_string(self)
-            .map_err(|error| Error::InvalidOption(format!("the settings can't be saved: {error}")))
+    /// As they are saved in `folder`.
+    pub(super) fn to_toml(&self, folder: &Path) -> Result<String> {
+        toml::to_string(&Self {
+            saved_in: folder.canonicalize().ok().filter(|path| path.to_str().is_some()),
+            ..self.clone()
+        })
+        .map_err(|error| Error::InvalidOption(format!("the settings can't be saved: {error}")))
     }
 
-    /// Sets the method. The default is `pse`.
+    /// Sets the method. The default is that of the weight file to start from, or else `pse`.
     pub fn with_detector(self, detector: Kind) -> Self {
-        Self { detector, ..self }
+        Self { detector: Some(detector), ..self }
+    }
+
+    pub(super) fn detector(&self) -> Kind {
+        self.detector.unwrap_or_default()
     }
 
     /// Sets the first weights. The default is the built-in ones, or scratch if a network is chosen.
@@ -140,7 +162,7 @@ impl Settings {
     }
 
     /// Sets one key of the network's config, such as `config` to `"paper"` or `kernels` to `4`.
-    pub fn with_network(mut self, key: &str, value: impl Into<serde_json::Value>) -> Self {
+    pub fn with_network(mut self, key: &str, value: impl Into<Value>) -> Self {
         self.network.insert(key.into(), value.into());
         self
     }
@@ -176,6 +198,16 @@ impl Settings {
         Self { rate: Some(rate), ..self }
     }
 
+    /// Sets the number of crops in a step. The default is 8.
+    pub fn with_batch(self, batch: usize) -> Self {
+        Self { batch, ..self }
+    }
+
+    /// Sets the side of a crop in pixels, a multiple of 64. The default is 384.
+    pub fn with_crop(self, crop: u32) -> Self {
+        Self { crop, ..self }
+    }
+
     /// Sets the seed of the split, the crops and any random weights. The default is 0.
     pub fn with_seed(self, seed: u32) -> Self {
         Self { seed, ..self }
@@ -197,15 +229,16 @@ impl Settings {
         Self { device, ..self }
     }
 
+    fn paths(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let sources = self.labels.iter_mut().chain(&mut self.val);
+        let start = if let Some(Start::File(path)) = &mut self.from { Some(path) } else { None };
+        let labels = sources.flat_map(|source| [&mut source.path].into_iter().chain(&mut source.images));
+        labels.chain(start).chain(&mut self.backbone_weights).chain(self.art.paths())
+    }
+
     /// With every path absolute, those that are not being taken from `folder`.
     pub(super) fn anchored(mut self, folder: &Path) -> Result<Self> {
-        let sources = self
-            .labels
-            .iter_mut()
-            .chain(&mut self.val)
-            .flat_map(|source| [&mut source.path].into_iter().chain(&mut source.images));
-        let start = if let Some(Start::File(path)) = &mut self.from { Some(path) } else { None };
-        for path in sources.chain(start).chain(&mut self.backbone_weights).chain(self.art.paths()) {
+        for path in self.paths() {
             *path = about(path, || Ok(std::path::absolute(folder.join(&path))?))?;
         }
         Ok(self)
@@ -270,16 +303,45 @@ impl Settings {
         Ok(self)
     }
 
-    /// Fails unless a run that was begun with `saved` can go on with these.
-    pub(super) fn check_follows(&self, saved: &Self) -> Result<()> {
-        let Self { minutes, steps, rate, checks, device, executor, cache_megabytes, .. } = *saved;
-        let fixed = Self { minutes, steps, rate, checks, device, executor, cache_megabytes, ..self.clone() };
-        let [new, old] = [&fixed, saved].map(|settings| serde_json::to_value(settings).unwrap_or_default());
-        match new.as_object().into_iter().flatten().find(|&(key, value)| old[key] != *value) {
-            Some((key, _)) => Err(Error::InvalidOption(format!(
-                "the run was begun with another `{key}`, which can't change now"
+    /// What can't change once a run has begun. Files may move, and labels are told by their contents.
+    pub(super) fn recipe(&self) -> Value {
+        const FREE: [&str; 11] = [
+            "minutes",
+            "steps",
+            "rate",
+            "checks",
+            "device",
+            "executor",
+            "precision",
+            "cache_megabytes",
+            "saved_in",
+            "labels",
+            "val",
+        ];
+        let mut settings = self.clone();
+        settings.paths().for_each(|path| *path = path.file_name().unwrap_or_default().into());
+        let mut recipe = serde_json::to_value(settings).unwrap_or_default();
+        recipe.as_object_mut().into_iter().for_each(|keys| keys.retain(|key, _| !FREE.contains(&&key[..])));
+        recipe
+    }
+
+    /// Fails unless a run that was begun with this `recipe` can go on with these.
+    pub(super) fn check_follows(&self, recipe: &Value) -> Result<()> {
+        let own = self.recipe();
+        match recipe.as_object().into_iter().flatten().find(|&(key, value)| own[key] != *value) {
+            Some((key, value)) => Err(Error::InvalidOption(format!(
+                "the run was begun with another `{key}` ({value}), which can't change now"
             ))),
             None => Ok(()),
         }
+    }
+}
+
+/// Makes `path` go along with a folder that has moved from `old` to `new`, if it is there now.
+fn follow(path: &mut PathBuf, old: &Path, new: &Path) {
+    let shared =
+        old.ancestors().zip(new.ancestors()).find_map(|(old, new)| Some((path.strip_prefix(old).ok()?, new)));
+    if let Some(moved) = shared.map(|(rest, new)| new.join(rest)).filter(|moved| moved.exists()) {
+        *path = moved;
     }
 }

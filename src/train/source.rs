@@ -20,6 +20,9 @@ pub struct Source {
     /// Whether `path` is pictures without text, and not labels.
     #[serde(default)]
     no_text: bool,
+    /// Whether its pictures are scans or screens.
+    #[serde(default)]
+    pub(super) flat: bool,
     #[serde(default = "one")]
     pub(super) weight: f64,
 }
@@ -37,6 +40,7 @@ impl<P: Into<PathBuf>> From<P> for Source {
             images: None,
             before_exif: false,
             no_text: false,
+            flat: false,
             weight: one(),
         }
     }

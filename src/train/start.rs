@@ -10,22 +10,27 @@ use super::{Settings, Start, imagenet};
 use crate::detectors::PART;
 use crate::detectors::learning::Objective;
 use crate::dice::Dice;
-use crate::error::require;
+use crate::error::{about, require};
 use crate::net::Role;
-use crate::{Error, Options, Result, Weights};
+use crate::{Detector, Error, Options, Result, Weights};
 
 /// The weights that a run tunes, or `None` if it starts from scratch.
 fn weights(settings: &Settings) -> Result<Option<Weights>> {
     match &settings.from {
         Some(Start::File(path)) => Weights::open(path).map(Some),
         Some(Start::Scratch) => Ok(None),
-        _ => (settings.detector.trainable()?.pretrained)().map(Some),
+        _ => (settings.detector().trainable()?.pretrained)().map(Some),
     }
+}
+
+/// The same if they are tuned whole and can still be read. A resumed run can do without their file.
+pub(super) fn tuned(settings: &Settings) -> Option<Weights> {
+    weights(settings).ok()?.filter(|_| settings.renew.is_empty())
 }
 
 /// The network that `weights` are for, or with none the one that the settings describe.
 pub(super) fn objective(settings: &Settings, weights: Option<&Weights>) -> Result<Box<dyn Objective>> {
-    let (kind, make) = (settings.detector, settings.detector.trainable()?.objective);
+    let (kind, make) = (settings.detector(), settings.detector().trainable()?.objective);
     let Some(weights) = weights else {
         let mut config = settings.network.clone();
         let of_paper = ["backbone", "mixed_pooling"].iter().any(|&key| config.contains_key(key))
@@ -48,6 +53,10 @@ pub(super) fn objective(settings: &Settings, weights: Option<&Weights>) -> Resul
 /// `settings` as they are saved: checked, with absolute paths, and with every default written out.
 pub(super) fn settled(settings: Settings) -> Result<Settings> {
     let mut settings = settings.anchored(Path::new(""))?.completed()?;
+    if let (None, Some(Start::File(path))) = (settings.detector, &settings.from) {
+        settings.detector = Some(about(path, || Weights::open(path)?.detector().parse())?);
+    }
+    settings.detector = Some(settings.detector());
     if settings.from == Some(Start::Scratch) {
         settings.network = objective(&settings, None)?.config().as_object().cloned().unwrap_or_default();
     }
@@ -81,26 +90,28 @@ pub(super) fn fresh(settings: &Settings, objective: &dyn Objective) -> Result<Ha
     Ok(tensors)
 }
 
+pub(super) fn detector(settings: &Settings, weights: &Weights) -> Result<Box<dyn Detector>> {
+    settings.detector().build(&Options::default().with_device(settings.device).with_weights(weights.clone()))
+}
+
 /// A learner at the start of a run, and the weights that it stands for.
 pub(super) fn begin(settings: &Settings) -> Result<(Learner, Weights)> {
     let weights = weights(settings)?;
     let objective = objective(settings, weights.as_ref())?;
     let parts: Vec<_> = objective.graphs().into_iter().map(|part| part.0).collect();
     let known = settings.freeze.iter().chain(&settings.renew).all(|part| parts.contains(&&part[..]));
-    require(known, &format!("the parts of `{}` are: {}", settings.detector, parts.join(", ")))?;
+    require(known, &format!("the parts of `{}` are: {}", settings.detector(), parts.join(", ")))?;
     let is_new = |name: &str| settings.renew.iter().any(|part| name.split('.').next() == Some(part));
     let whole = weights.as_ref().filter(|_| settings.renew.is_empty());
     let fresh = if whole.is_some() { HashMap::new() } else { fresh(settings, &*objective)? };
     let learner = Learner::new(settings, objective, &|name, shape| match &weights {
         Some(weights) if !is_new(name) => {
-            weights.build(settings.detector.name(), |_: Value| weights.tensor(name, shape))
+            weights.build(settings.detector().name(), |_: Value| weights.tensor(name, shape))
         }
         _ => Ok(fresh[name].clone()),
     })?;
     let weights = whole.cloned().map_or_else(|| learner.weights(), Ok)?;
     // Sizes that can be trained but not run are refused now, and not at the first check.
-    settings
-        .detector
-        .build(&Options::default().with_device(settings.device).with_weights(weights.clone()))?;
+    detector(settings, &weights)?;
     Ok((learner, weights))
 }

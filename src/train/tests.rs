@@ -76,8 +76,11 @@ fn learns(objective: Box<dyn Objective>, steps: u32, share: f32) -> (Learner, Ba
 
 fn learns_the_maps(kernels: usize, loss: losses::KernelLoss) {
     let (learner, batch) = learns(Box::new(Small { kernels, loss }), 150, 0.2);
-    let [maps, direction] =
-        Pass::new(&learner.trainee, Dice::new([0])).run(PART, &batch.crops).unwrap().try_into().unwrap();
+    let [maps, direction] = Pass::new(&learner.trainee.snapshot().unwrap(), Dice::new([0]))
+        .run(PART, &batch.crops)
+        .unwrap()
+        .try_into()
+        .unwrap();
     let (maps, direction, cells) = (read(maps).unwrap(), read(direction).unwrap(), SIDE * SIDE / 4);
     for (i, targets) in batch.truths.iter().map(|truth| Targets::new(truth, SIDE, kernels)).enumerate() {
         let map = |k: usize| &maps[(i * 2 * kernels + k) * cells..][..cells];
@@ -154,9 +157,11 @@ fn imagenet_backbones_see_what_they_were_trained_on() {
         let settings = of(backbone).completed().unwrap();
         let (fresh, objective) = (fresh(&settings).unwrap(), start::objective(&settings, None).unwrap());
         let learner = Learner::new(&settings, objective, &|name, _| Ok(fresh[name].clone())).unwrap();
-        let mut pass = Pass::new(&learner.trainee, Dice::new([0]));
+        let snapshot = learner.trainee.snapshot().unwrap();
+        let mut pass = Pass::new(&snapshot, Dice::new([0]));
         let loss = pass.run(PART, &crops).unwrap().remove(0).mean();
-        let found = learner.trainee.parameters.iter().zip(pass.finish(&loss));
+        let found =
+            learner.trainee.parameters.iter().zip(snapshot.sum(vec![pass.finish(&loss, 1.0)]).unwrap());
         let means = found.filter(|(parameter, _)| {
             parameter.name.starts_with("net.backbone.layer") && parameter.name.ends_with("mean")
         });

@@ -35,7 +35,7 @@ pub struct Train {
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
 
-    /// The method [default: pse].
+    /// The method [default: that of the file of --from, or else pse].
     #[arg(long, value_name = "NAME", value_parser = one_of!(Kind))]
     detector: Option<Kind>,
 
@@ -50,6 +50,18 @@ pub struct Train {
     /// Train for this many batches.
     #[arg(long, value_name = "N")]
     steps: Option<u32>,
+
+    /// The crops in a step [default: 8].
+    #[arg(long, value_name = "N")]
+    batch: Option<usize>,
+
+    /// The side of a crop in pixels, a multiple of 64 [default: 384].
+    #[arg(long, value_name = "N")]
+    crop: Option<u32>,
+
+    /// The highest learning rate [default: 1e-4, or 2e-3 from random weights].
+    #[arg(long, value_name = "R")]
+    rate: Option<f64>,
 
     /// The seed of the split, the crops and any random weights [default: 0].
     #[arg(long, value_name = "N")]
@@ -207,6 +219,9 @@ impl Train {
         let settings = set(settings, self.from.clone().map(Into::into), Settings::with_start);
         let settings = set(settings, self.minutes, Settings::with_minutes);
         let settings = set(settings, self.steps, Settings::with_steps);
+        let settings = set(settings, self.batch, Settings::with_batch);
+        let settings = set(settings, self.crop, Settings::with_crop);
+        let settings = set(settings, self.rate, Settings::with_rate);
         let settings = set(settings, self.seed, Settings::with_seed);
         let settings = set(settings, self.device, Settings::with_device);
         let settings = set(settings, self.no_synthetic.then_some(0.0), Settings::with_synthetic);

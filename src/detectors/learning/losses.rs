@@ -4,72 +4,30 @@
 //! operations to record.
 
 use burn::tensor::Tensor;
-use burn::tensor::activation::{log_sigmoid, sigmoid};
-use image::GrayImage;
-use imageproc::filter::box_filter;
 use ndarray::Array2;
 
+use super::dice::{self, Terms, Wanted};
 use super::targets::{Targets, UNKNOWN, depths};
 use crate::dataset::Truth;
 use crate::detectors::learned::PART;
-use crate::net::{Pass, read};
+use crate::net::Pass;
 use crate::{Image, Level, Result};
 
-/// For each cell of some maps, its target and its weight.
-pub(crate) type Wanted = (Vec<f32>, Vec<f32>);
+/// Cells this far around a cell tell whether it is in a thin shape or a narrow gap.
+const REACH: usize = 5;
 
 /// A loss on the logits of nested kernels.
 pub(crate) type KernelLoss = fn(&Pass<'_>, Tensor<4>, &[Targets]) -> Result<Tensor<1>>;
 
 /// Where the map of a kernel should be set, and where that is known.
 fn wanted(depths: &Array2<u8>, kernel: usize) -> Wanted {
-    let set = depths.iter().map(|&depth| f32::from(usize::from(depth) > kernel && depth != UNKNOWN));
+    let depths = depths.as_slice().unwrap_or_default();
+    let set = depths.iter().map(|&depth| f32::from((depth > kernel as u8) & (depth != UNKNOWN)));
     (set.collect(), depths.iter().map(|&depth| f32::from(depth != UNKNOWN)).collect())
 }
 
-fn joined(maps: impl Iterator<Item = Wanted>) -> Wanted {
-    let (targets, weights): (Vec<_>, Vec<_>) = maps.unzip();
-    (targets.concat(), weights.concat())
-}
-
-/// Logits, with each target times its weight, and the weights. All are images × maps × cells.
-struct Compared {
-    logits: Tensor<3>,
-    set: Tensor<3>,
-    weight: Tensor<3>,
-    /// For each map, the sum of the weighted squares of its targets.
-    squares: Tensor<3>,
-}
-
-impl Compared {
-    fn new(pass: &Pass<'_>, logits: Tensor<4>, (targets, weights): Wanted) -> Self {
-        let logits = logits.flatten(2, 3);
-        let [images, maps, cells] = logits.dims();
-        let set: Vec<_> = targets.iter().zip(&weights).map(|(target, weight)| target * weight).collect();
-        let squares = set
-            .chunks(cells)
-            .zip(targets.chunks(cells))
-            .map(|(set, targets)| set.iter().zip(targets).map(|(a, b)| a * b).sum());
-        let squares = pass.constant(squares.collect(), [images, maps, 1]);
-        Self {
-            set: pass.constant(set, logits.dims()),
-            weight: pass.constant(weights, logits.dims()),
-            logits,
-            squares,
-        }
-    }
-
-    /// One less the Dice coefficient of each map.
-    fn dice(&self, smoothing: f32) -> Tensor<3> {
-        let chances = sigmoid(self.logits.clone());
-        let total = (chances.clone().square() * self.weight.clone()).sum_dim(2) + self.squares.clone();
-        1.0 - ((chances * self.set.clone()).sum_dim(2) * 2.0 + smoothing) / (total + smoothing)
-    }
-
-    /// The weighted cross-entropy of each cell.
-    fn entropy(self) -> Tensor<3> {
-        self.logits.clone() * (self.weight.clone() - self.set) - log_sigmoid(self.logits) * self.weight
-    }
+fn cells(logits: &Tensor<4>) -> usize {
+    logits.dims()[2..].iter().product()
 }
 
 /// The sum of the cross-entropies of `logits`, each with its target and its weight.
@@ -77,104 +35,112 @@ pub(crate) fn entropy<const D: usize>(
     pass: &Pass<'_>,
     logits: Tensor<D>,
     wanted: Vec<(f32, f32)>,
-) -> Tensor<1> {
-    Compared::new(pass, logits.reshape([1, 1, 1, wanted.len()]), wanted.into_iter().unzip()).entropy().sum()
+) -> Result<Tensor<1>> {
+    dice::loss(pass, logits, wanted.len(), |_, _| {
+        (wanted.iter().copied().unzip(), Terms { entropy: 1.0, ..Terms::default() })
+    })
 }
 
-/// For each image and map: Dice, which is blind to how much text there is, plus cross-entropy.
-pub(crate) fn dice_and_entropy(pass: &Pass<'_>, logits: Tensor<4>, wanted: Wanted) -> Tensor<3> {
-    let compared = Compared::new(pass, logits, wanted);
-    compared.dice(100.0) + compared.entropy().mean_dim(2) * 2.0
+/// Dice, which is blind to how much text there is, plus cross-entropy. `each` gives what is wanted of
+/// a numbered map, and its share of the loss.
+pub(crate) fn dice_and_entropy(
+    pass: &Pass<'_>,
+    logits: Tensor<4>,
+    each: impl Fn(usize) -> (Wanted, f32),
+) -> Result<Tensor<1>> {
+    let cells = cells(&logits);
+    dice::loss(pass, logits, cells, |i, _| {
+        let (wanted, share) = each(i);
+        (wanted, Terms { dice: share, smoothing: 100.0, entropy: 2.0 * share / cells as f32 })
+    })
+}
+
+fn only_dice(share: f32) -> Terms {
+    Terms { dice: share, smoothing: 1.0, entropy: 0.0 }
 }
 
 /// Dice alone, on one mask of the words that is as large as the crops.
-pub(crate) fn plain_dice(pass: &Pass<'_>, logits: Tensor<4>, truths: &[Truth]) -> Tensor<1> {
-    let masks =
-        joined(truths.iter().map(|truth| wanted(&depths(truth, Level::Word, logits.dims()[2], 1, 1), 0)));
-    Compared::new(pass, logits, masks).dice(1.0).mean()
+pub(crate) fn plain_dice(pass: &Pass<'_>, logits: Tensor<4>, truths: &[Truth]) -> Result<Tensor<1>> {
+    let (side, terms) = (logits.dims()[2], only_dice((truths.len() as f32).recip()));
+    dice::loss(pass, logits, side * side, |i, _| {
+        (wanted(&depths(&truths[i], Level::Word, side, 1, 1), 0), terms)
+    })
 }
 
-/// The mean over the images of the sum of their maps' losses, with `shares` for the maps of a level.
-fn total(pass: &Pass<'_>, losses: Tensor<3>, shares: &[f32]) -> Tensor<1> {
-    let images = losses.dims()[0] as f32;
-    let shares: Vec<_> = [0.66, 0.34]
-        .iter()
-        .flat_map(|level| shares.iter().map(move |share| level * share / images))
-        .collect();
-    let shape = [1, shares.len(), 1];
-    (losses * pass.constant(shares, shape)).sum()
+/// How many of the cells up to [`REACH`] from each are `set`. Beyond the map, its edge goes on.
+fn neighbours(set: &[u8], columns: usize) -> Vec<u8> {
+    let (rows, mut counts) = (set.len() / columns, vec![0; set.len()]);
+    let add = |sums: &mut [u8], terms: &[u8]| sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+    for (y, counts) in counts.chunks_exact_mut(columns).enumerate() {
+        let mut line = vec![0; columns + 2 * REACH];
+        for near in y..=y + 2 * REACH {
+            add(&mut line[REACH..], &set[near.saturating_sub(REACH).min(rows - 1) * columns..][..columns]);
+        }
+        let (first, last) = (line[REACH], line[REACH + columns - 1]);
+        line[..REACH].fill(first);
+        line[REACH + columns..].fill(last);
+        line.windows(columns).for_each(|shifted| add(counts, shifted));
+    }
+    counts
 }
 
 /// Thin shapes and narrow gaps count for more: they are few cells, but each decides a whole word.
 fn emphasised(targets: &Targets, level: usize, kernel: usize, kernels: usize) -> Wanted {
-    let ([words, lines], (set, mut weights)) = (&targets.depths, wanted(&targets.depths[level], kernel));
-    let picture = GrayImage::from_vec(
-        words.ncols() as u32,
-        words.nrows() as u32,
-        set.iter().map(|&set| 255 * set as u8).collect(),
-    );
-    let around = box_filter(&picture.expect("the maps are of one size"), 5, 5);
-    for ((weight, set), &around) in weights.iter_mut().zip(&set).zip(around.iter()) {
-        *weight *= 1.0 + 4.0 * (f32::from(around) / 255.0 - set).abs();
+    let (set, mut weights) = wanted(&targets.depths[level], kernel);
+    let around =
+        neighbours(&Vec::from_iter(set.iter().map(|&set| u8::from(set > 0.0))), targets.depths[0].ncols());
+    for ((weight, set), &around) in weights.iter_mut().zip(&set).zip(&around) {
+        *weight *= 1.0 + 4.0 * (f32::from(around) * ((2 * REACH + 1).pow(2) as f32).recip() - set).abs();
     }
     if level == 0 && kernel == kernels - 1 {
+        let [words, lines] = targets.depths.each_ref().map(|depths| depths.as_slice().unwrap_or_default());
         for ((weight, &word), &line) in weights.iter_mut().zip(words).zip(lines) {
-            *weight += 6.0 * f32::from(usize::from(line) == kernels && usize::from(word) < kernels);
+            *weight += 6.0 * f32::from((line == kernels as u8) & (word < kernels as u8));
         }
     }
     (set, weights)
 }
 
-/// What `map` gives for each image, level and kernel, in that order.
-fn each_map(
-    targets: &[Targets],
-    kernels: usize,
-    map: impl Fn(usize, &Targets, usize, usize) -> Wanted,
-) -> Wanted {
-    joined(
-        (0..targets.len() * 2 * kernels)
-            .map(|i| map(i, &targets[i / kernels / 2], i / kernels % 2, i % kernels)),
-    )
+/// The image, the level and the kernel of map number `i`, and the share of the loss that the level has.
+fn locate(i: usize, targets: &[Targets], kernels: usize) -> (&Targets, usize, usize, f32) {
+    let level = i / kernels % 2;
+    (&targets[i / kernels / 2], level, i % kernels, [0.66, 0.34][level] / targets.len() as f32)
 }
 
 /// The loss of the built-in networks.
 pub(crate) fn gap_weighted(pass: &Pass<'_>, logits: Tensor<4>, targets: &[Targets]) -> Result<Tensor<1>> {
     let kernels = logits.dims()[1] / 2;
-    let wanted =
-        each_map(targets, kernels, |_, targets, level, kernel| emphasised(targets, level, kernel, kernels));
     let mut shares = vec![0.14 / kernels.saturating_sub(2).max(1) as f32; kernels];
     (shares[kernels - 1], shares[0]) = (0.48, 0.38);
-    Ok(total(pass, dice_and_entropy(pass, logits, wanted), &shares))
+    dice_and_entropy(pass, logits, |i| {
+        let (targets, level, kernel, share) = locate(i, targets, kernels);
+        (emphasised(targets, level, kernel, kernels), share * shares[kernel])
+    })
 }
 
 /// The same for one map of each level: the second of two kernels.
-pub(crate) fn smallest_kernels(pass: &Pass<'_>, logits: Tensor<4>, targets: &[Targets]) -> Tensor<1> {
-    dice_and_entropy(
-        pass,
-        logits,
-        each_map(targets, 1, |_, targets, level, _| emphasised(targets, level, 1, 2)),
-    )
-    .mean()
+pub(crate) fn smallest_kernels(pass: &Pass<'_>, logits: Tensor<4>, targets: &[Targets]) -> Result<Tensor<1>> {
+    dice_and_entropy(pass, logits, |i| (emphasised(&targets[i / 2], i % 2, 1, 2), 0.5 / targets.len() as f32))
 }
 
 /// PSENet's loss. The whole text has Dice over its cells and the three times as many others that
 /// are most like text. The kernels have Dice over the cells that are taken for text.
 pub(crate) fn mined_dice(pass: &Pass<'_>, logits: Tensor<4>, targets: &[Targets]) -> Result<Tensor<1>> {
     const BALANCE: f32 = 0.7;
-    let (kernels, values) = (logits.dims()[1] / 2, read(logits.clone().inner())?);
-    let wanted = each_map(targets, kernels, |i, targets, level, kernel| {
+    let (kernels, cells) = (logits.dims()[1] / 2, cells(&logits));
+    dice::loss(pass, logits, cells, |i, values| {
+        let (targets, level, kernel, share) = locate(i, targets, kernels);
         let (set, mut weights) = wanted(&targets.depths[level], kernel);
-        let text = &values[(i - kernel) * set.len()..][..set.len()];
-        if kernel == 0 {
+        let text = &values[(i - kernel) * cells..][..cells];
+        let balance = if kernel == 0 {
             keep_hardest(text, &set, &mut weights);
+            BALANCE
         } else {
             weights.iter_mut().zip(text).for_each(|(weight, &logit)| *weight *= f32::from(logit >= 0.0));
-        }
-        (set, weights)
-    });
-    let mut shares = vec![(1.0 - BALANCE) / (kernels - 1).max(1) as f32; kernels];
-    shares[0] = BALANCE;
-    Ok(total(pass, Compared::new(pass, logits, wanted).dice(1.0), &shares))
+            (1.0 - BALANCE) / (kernels - 1) as f32
+        };
+        ((set, weights), only_dice(share * balance))
+    })
 }
 
 /// Runs a network that ends in the kernel head, and returns its loss on the maps and the direction.
@@ -218,6 +184,19 @@ fn heading(pass: &Pass<'_>, direction: Tensor<4>, targets: &[Targets]) -> Tensor
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn neighbours_are_counted_as_a_box_filter_does() {
+        let set: Vec<_> = (0..23 * 14).map(|i| u8::from(i * i % 7 < 3)).collect();
+        let picture = image::GrayImage::from_vec(23, 14, set.iter().map(|set| 242 * set).collect()).unwrap();
+        let means = imageproc::filter::box_filter(&picture, 5, 5);
+        assert!(
+            super::neighbours(&set, 23)
+                .iter()
+                .zip(means.iter())
+                .all(|(count, mean)| (2 * count).abs_diff(*mean) <= 1)
+        );
+    }
+
     #[test]
     fn mining_keeps_three_hard_cells_for_each_of_text() {
         let logits = [-5.0, 3.0, -1.0, 2.0, -2.0, 9.0, 0.0];

@@ -1,5 +1,6 @@
 //! What a detector brings to the training loop, and the targets and losses that several share.
 
+mod dice;
 pub(crate) mod losses;
 pub(crate) mod targets;
 

@@ -119,7 +119,7 @@ impl<'a> Key<'a> {
 fn filter(pass: &mut Pass<'_>, cells: &Cells, key: &Key<'_>) -> Result<(Tensor<1>, Vec<Slab>)> {
     let count = cells.keypoints.len();
     let votes = pass
-        .feed(WORDS, pass.constant(cells.descriptors.iter().copied().collect(), [1, count, CHANNELS]))
+        .feed(WORDS, pass.constant(cells.descriptors.iter().copied().collect(), [1, count, CHANNELS]))?
         .reshape([count, 1]);
     let mut chosen: Vec<_> = (0..cells.cells.len()).collect();
     pass.dice.shuffle(&mut chosen);
@@ -138,7 +138,7 @@ fn filter(pass: &mut Pass<'_>, cells: &Cells, key: &Key<'_>) -> Result<(Tensor<1
         pass,
         pass.constant(bags, [chosen.len(), count]).matmul(votes.clone()),
         wanted.collect(),
-    ) / CELLS as f32;
+    )? / CELLS as f32;
 
     let (mut regions, mut room) = (cells.regions(&cells.logits(&read(votes.inner())?)), REGIONS);
     // The better half of those without a word, since they are the ones that mislead.
@@ -169,7 +169,7 @@ impl Config {
         let patches: Vec<_> =
             views.iter().map(|&(crop, view)| pyramids[crop].patch(view, self.patch_rows())).collect();
         let features = pass.run(PART, &patches)?.remove(0).reshape([1, views.len() as i64, -1]);
-        let outputs = pass.feed(DENSE, features).reshape([OUTPUTS, views.len()]).transpose();
+        let outputs = pass.feed(DENSE, features)?.reshape([OUTPUTS, views.len()]).transpose();
         let values = read(outputs.clone().inner())?;
         Ok((
             outputs,
@@ -182,7 +182,7 @@ impl Config {
     }
 }
 
-fn box_loss(pass: &Pass<'_>, outputs: Tensor<2>, lessons: &[(Slab, Guess, Answer)]) -> Tensor<1> {
+fn box_loss(pass: &Pass<'_>, outputs: Tensor<2>, lessons: &[(Slab, Guess, Answer)]) -> Result<Tensor<1>> {
     let (mut boxes, mut weights, mut scores) = (Vec::new(), Vec::new(), Vec::new());
     for &(view, guess, answer) in lessons {
         let Answer::Word(word) = answer else {
@@ -213,8 +213,8 @@ fn box_loss(pass: &Pass<'_>, outputs: Tensor<2>, lessons: &[(Slab, Guess, Answer
     let shape = [lessons.len(), BOX];
     let errors = (outputs.clone().narrow(1, 0, BOX) - pass.constant(boxes, shape)).abs()
         * pass.constant(weights, shape);
-    (errors.sum() * 2.0 + losses::entropy(pass, outputs.narrow(1, BOX, 2), scores))
-        / (lessons.len() + 16) as f32
+    Ok((errors.sum() * 2.0 + losses::entropy(pass, outputs.narrow(1, BOX, 2), scores)?)
+        / (lessons.len() + 16) as f32)
 }
 
 impl Objective for Config {
@@ -262,6 +262,6 @@ impl Objective for Config {
             .zip(guesses)
             .map(|(&(crop, view), guess)| (view, guess, keys[crop].answer(view)))
             .collect();
-        Ok(loss + box_loss(pass, outputs, &lessons))
+        Ok(loss + box_loss(pass, outputs, &lessons)?)
     }
 }

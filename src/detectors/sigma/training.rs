@@ -22,7 +22,7 @@ impl Objective for Config {
     fn loss(&self, pass: &mut Pass<'_>, crops: &[Image<'_>], truths: &[Truth]) -> Result<Tensor<1>> {
         if self.is_paper() {
             let mask = pass.run(PART, crops)?.remove(0);
-            Ok(losses::plain_dice(pass, mask, truths))
+            losses::plain_dice(pass, mask, truths)
         } else {
             losses::of_kernel_head(pass, crops, truths, losses::gap_weighted)
         }

@@ -87,19 +87,29 @@ impl Lessons {
         }
     }
 
-    fn loss(self, pass: &mut Pass<'_>, channels: usize, crops: usize) -> Option<Tensor<1>> {
-        let pivots = Some(self.graphs.len() / (NODES * channels)).filter(|&pivots| pivots > 0)?;
-        let logits = pass.feed(GCN, pass.constant(self.graphs, [pivots, NODES, channels]));
-        Some(losses::entropy(pass, logits, self.wanted.concat()) / (pivots + 8 * crops) as f32)
+    fn loss(self, pass: &mut Pass<'_>, channels: usize, crops: usize) -> Result<Tensor<1>> {
+        let pivots = self.graphs.len() / (NODES * channels);
+        if pivots == 0 {
+            return Ok(pass.constant(vec![0.0], [1]));
+        }
+        let logits = pass.feed(GCN, pass.constant(self.graphs, [pivots, NODES, channels]))?;
+        Ok(losses::entropy(pass, logits, self.wanted.concat())? / (pivots + 8 * crops) as f32)
     }
 }
 
-fn unet_loss(pass: &Pass<'_>, maps: Tensor<4>, cells: &[Array2<Cell>], truths: &[Truth]) -> Tensor<1> {
+fn unet_loss(
+    pass: &Pass<'_>,
+    maps: Tensor<4>,
+    cells: &[Array2<Cell>],
+    truths: &[Truth],
+) -> Result<Tensor<1>> {
     let [images, _, rows, columns] = maps.dims();
-    let heats = cells.iter().flatten().map(|cell| (cell.heat, f32::from(!cell.unknown)));
-    let heat = losses::dice_and_entropy(pass, maps.clone().narrow(1, map::HEAT, 1), heats.unzip()).mean();
+    let heats = |i: usize| cells[i].iter().map(|cell| (cell.heat, f32::from(!cell.unknown))).unzip();
+    let heat = losses::dice_and_entropy(pass, maps.clone().narrow(1, map::HEAT, 1), |i| {
+        (heats(i), (images as f32).recip())
+    })?;
     let targets: Vec<_> = truths.iter().map(|truth| Targets::new(truth, 2 * rows, 2)).collect();
-    let kernels = losses::smallest_kernels(pass, maps.clone().narrow(1, map::KERNELS, 2), &targets);
+    let kernels = losses::smallest_kernels(pass, maps.clone().narrow(1, map::KERNELS, 2), &targets)?;
 
     // Sizes and directions count as far as a cell is hot.
     let (mut wanted, mut weights) = (Vec::new(), Vec::new());
@@ -120,7 +130,7 @@ fn unet_loss(pass: &Pass<'_>, maps: Tensor<4>, cells: &[Array2<Cell>], truths: &
     let (errors, weights) =
         (maps.narrow(1, map::SIZE, 4) - pass.constant(wanted, shape), pass.constant(weights, shape));
     let errors = Tensor::cat(vec![errors.clone().narrow(1, 0, 2).abs(), errors.narrow(1, 2, 2).square()], 1);
-    heat + kernels * 0.6 + (errors * weights).sum()
+    Ok(heat + kernels * 0.6 + (errors * weights).sum())
 }
 
 impl Objective for Config {
@@ -152,11 +162,8 @@ impl Objective for Config {
         let of_unet = if cells.is_empty() {
             pass.constant(vec![0.0], [1])
         } else {
-            unet_loss(pass, maps, &cells, truths)
+            unet_loss(pass, maps, &cells, truths)?
         };
-        Ok(lessons
-            .loss(pass, channels(features.dim().1), crops.len())
-            .into_iter()
-            .fold(of_unet, |sum, loss| sum + loss))
+        Ok(of_unet + lessons.loss(pass, channels(features.dim().1), crops.len())?)
     }
 }

@@ -7,37 +7,7 @@ use burn::tensor::{Device, Int, Tensor, TensorData, activation};
 use crate::Image;
 use crate::net::layer::{Layer, Op};
 use crate::net::params::SIGMA_EPSILON;
-use crate::net::{Conv, Graph, Input, Node, Pool};
-
-/// Where the tensors between layers have their channels. The batch is always first.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Channels {
-    /// Before rows and columns, as burn's own operations want them.
-    First = 1,
-    Last = 3,
-}
-
-impl Channels {
-    /// From this order to channels first.
-    pub(super) fn planar(self, x: Tensor<4>) -> Tensor<4> {
-        if self == Self::Last { x.permute([0, 3, 1, 2]) } else { x }
-    }
-
-    /// From this order to channels last.
-    fn last(self, x: Tensor<4>) -> Tensor<4> {
-        if self == Self::Last { x } else { Self::Last.of_planar(x) }
-    }
-
-    /// From channels last to this order.
-    fn of_last(self, x: Tensor<4>) -> Tensor<4> {
-        if self == Self::Last { x } else { Self::Last.planar(x) }
-    }
-
-    /// From channels first to this order.
-    pub(super) fn of_planar(self, x: Tensor<4>) -> Tensor<4> {
-        if self == Self::Last { x.permute([0, 2, 3, 1]) } else { x }
-    }
-}
+use crate::net::{Conv, Graph, Input, Pool};
 
 /// An image, padded to `size`, with a pixel in each word: a third of the bytes that floats would
 /// take on the way to a GPU. A channel has 10 bits and twice its value, so that mid grey is exact.
@@ -107,63 +77,54 @@ pub(super) trait Weighted {
     }
 }
 
-/// One run of a graph on a batch.
-pub(super) struct Walk<'a> {
-    pub(super) graph: &'a Graph,
-    pub(super) channels: Channels,
+/// One run of a graph on a batch. Every tensor is images × channels × rows × columns.
+pub(super) struct Walk {
     /// The height and width of the padded images.
-    pub(super) size: [usize; 2],
+    size: [usize; 2],
 }
 
-impl Walk<'_> {
-    /// The graph's outputs, from the values of some nodes. Layers before the last of those are not
-    /// run. All have their channels first.
-    pub(super) fn outputs(&self, given: Vec<(Node, Tensor<4>)>, with: &mut impl Weighted) -> Vec<Tensor<4>> {
-        let layers = &self.graph.layers;
-        let first = given.iter().map(|(node, _)| node.0 + 1).max().unwrap_or(0);
-        let mut values = vec![None; first];
-        given.into_iter().for_each(|(node, value)| values[node.0] = Some(self.channels.of_planar(value)));
-        let mut uses = self.graph.uses();
-        let fuses: Vec<bool> = (0..layers.len())
-            .map(|i| {
-                let relu = |next: &Layer| matches!(next.op, Op::Relu) && next.inputs == [Node(i)];
-                matches!(layers[i].op, Op::Conv(_)) && uses[i] == 1 && layers.get(i + 1).is_some_and(relu)
-            })
-            .collect();
+impl Walk {
+    pub(super) fn outputs(graph: &Graph, input: Tensor<4>, with: &mut impl Weighted) -> Vec<Tensor<4>> {
+        let walk = Self { size: [2, 3].map(|axis| input.dims()[axis]) };
+        let mut values = vec![Some(input)];
+        let (mut uses, fuses) = (graph.uses(), graph.fused_relus(|op| matches!(op, Op::Conv(_))));
         // The last reader takes the tensor, so that burn can free it or work in place.
         let mut take = |values: &mut [Option<Tensor<4>>], i: usize| {
             uses[i] -= 1;
             let value = if uses[i] == 0 { values[i].take() } else { values[i].clone() };
             value.expect("a value is kept until its last use")
         };
-        for (i, layer) in layers.iter().enumerate().skip(first) {
+        for (i, layer) in graph.layers.iter().enumerate().skip(1) {
             let mut inputs: Vec<_> = layer.inputs.iter().map(|node| take(&mut values, node.0)).collect();
             values.push(Some(match &layer.op {
                 Op::Conv(conv) => with.convolve(i, conv, inputs.remove(0), fuses[i]),
                 Op::Dropout => with.dropout(inputs.remove(0)),
                 Op::Sigma => {
-                    let (mut shape, axis) = (inputs[0].dims(), self.channels as usize);
-                    let points =
-                        inputs.remove(0).reshape([-1, 3, shape[axis + 1..].iter().product::<usize>() as i64]);
-                    shape[axis] = layer.channels;
-                    sigma([0, 1, 2].map(|i| points.clone().narrow(1, i, 1))).reshape(shape)
+                    let [images, _, rows, columns] = inputs[0].dims();
+                    let points = inputs.remove(0).reshape([images * layer.channels, 3, rows * columns]);
+                    sigma([0, 1, 2].map(|i| points.clone().narrow(1, i, 1))).reshape([
+                        images,
+                        layer.channels,
+                        rows,
+                        columns,
+                    ])
                 }
                 Op::Mix => {
-                    let [x, weights] = [0, 1].map(|i| self.channels.last(inputs[i].clone()));
+                    let [x, weights] = [0, 1].map(|i| inputs[i].clone().permute([0, 2, 3, 1]));
                     let columns = x.dims()[2];
-                    self.channels.of_last(weights.narrow(3, 0, columns).matmul(x))
+                    weights.narrow(3, 0, columns).matmul(x).permute([0, 3, 1, 2])
                 }
                 Op::Relu => relu_if(!fuses[i - 1], inputs.remove(0)),
                 Op::Add => inputs.remove(0) + inputs.remove(0),
-                Op::Concat => Tensor::cat(inputs, self.channels as usize),
-                Op::Slice(start) => inputs.remove(0).narrow(self.channels as usize, *start, layer.channels),
-                _ => self.channels.of_planar(self.resampled(layer, self.channels.planar(inputs.remove(0)))),
+                Op::Concat => Tensor::cat(inputs, 1),
+                Op::Slice(start) => inputs.remove(0).narrow(1, *start, layer.channels),
+                _ => walk.resampled(layer, inputs.remove(0)),
             }));
         }
-        self.graph.outputs.iter().map(|node| self.channels.planar(take(&mut values, node.0))).collect()
+        graph.outputs.iter().map(|node| take(&mut values, node.0)).collect()
     }
 
-    /// The layers that work across cells, with the channels first.
+    /// The layers that work across cells.
     fn resampled(&self, layer: &Layer, x: Tensor<4>) -> Tensor<4> {
         let [batch, _, rows, columns] = x.dims();
         let cells = self.size.map(|side| side.div_ceil(layer.stride));

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use burn::tensor::{Device, Tensor};
 use ndarray::{Array4, s};
 
-use super::layers::{Channels, Walk, Weighted, convolved, packed, relu_if, unpacked};
+use super::layers::{Walk, Weighted, convolved, packed, relu_if, unpacked};
 use super::{read, tensor};
 use crate::net::params::ConvParams;
 use crate::net::{Conv, Feed, Graph, Network, Outputs, Tensors};
@@ -62,13 +62,12 @@ impl Model {
         let size = self.graph.padded(inputs[0].size);
         let input = if let crate::net::Input::Values(channels) = self.graph.input() {
             let values = inputs.iter().map(|input| &input.values[..]).collect::<Vec<_>>().concat();
-            Channels::Last.planar(tensor(values, [inputs.len(), size[0], size[1], channels], &self.device))
+            tensor(values, [inputs.len(), size[0], size[1], channels], &self.device).permute([0, 3, 1, 2])
         } else {
             let words = inputs.iter().map(|input| &input.words[..]).collect::<Vec<_>>().concat();
             unpacked(self.graph.input(), words, size, &self.device)
         };
-        Walk { graph: &self.graph, channels: Channels::First, size }
-            .outputs(vec![(Graph::INPUT, input)], &mut &*self)
+        Walk::outputs(&self.graph, input, &mut &*self)
     }
 
     /// Waits for what [`Self::start`] began, and gives each input its maps.

@@ -27,13 +27,14 @@ fn findings(
         Frozen { parts: &[], encoders: frozen[0], statistics: frozen[1] },
     )
     .unwrap();
-    let mut pass = Pass::new(&trainee, Dice::new([0]));
+    let snapshot = trainee.snapshot().unwrap();
+    let mut pass = Pass::new(&snapshot, Dice::new([0]));
     let sums = pass.run("net", images).unwrap().into_iter().map(|output| {
         let weights = (0..output.shape().num_elements()).map(noise).collect();
         (pass.constant(weights, output.dims()) * output).sum()
     });
     let loss = sums.reduce(|a, b| a + b).unwrap();
-    let found = trainee.parameters.iter().zip(pass.finish(&loss));
+    let found = trainee.parameters.iter().zip(snapshot.sum(vec![pass.finish(&loss, 1.0)]).unwrap());
     let found = found
         .inspect(|(parameter, found)| assert_eq!(parameter.learns, found.is_some(), "{}", parameter.name));
     found.filter_map(|(parameter, found)| Some((parameter.name.clone(), read(found?).unwrap()))).collect()

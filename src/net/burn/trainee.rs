@@ -5,12 +5,17 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use burn::tensor::{Device, Tensor};
+use rayon::prelude::*;
 
-use super::{open, tensor};
+use super::{open, read, tensor};
 use crate::Result;
+use crate::net::cpu::learn::{Allocator, ConvState, Differentiable};
 use crate::net::cpu::{self, Kernels};
 use crate::net::params::Role;
-use crate::net::{self, Engine, Executor, Graph, Input, Network, Node, Precision, Tensors};
+use crate::net::{self, Engine, Executor, Graph, Precision, Tensors};
+
+/// For each parameter that learns, its gradient, or the batch's value if it is a statistic.
+pub(crate) type Gradients = Vec<Option<Tensor<2>>>;
 
 /// One of the networks' tensors.
 pub(crate) struct Parameter {
@@ -36,8 +41,6 @@ pub(crate) struct Frozen<'a> {
 
 pub(super) struct Part {
     pub(super) graph: Graph,
-    /// The frozen layers on the native executor, and the nodes that they give.
-    pub(super) encoder: Option<(Box<dyn Network>, Vec<Node>)>,
     /// The parameters of each convolution, by its layer.
     pub(super) convs: HashMap<usize, Range<usize>>,
 }
@@ -46,7 +49,8 @@ pub(crate) struct Trainee {
     pub(super) parts: HashMap<&'static str, Part>,
     pub(crate) device: Device,
     /// With none, burn's own kernels are used.
-    pub(super) kernels: Option<Arc<dyn Kernels>>,
+    kernels: Option<Arc<dyn Kernels>>,
+    allocator: Allocator,
     pub(crate) parameters: Vec<Parameter>,
 }
 
@@ -78,24 +82,67 @@ impl Trainee {
                 }
                 convs.insert(layer, first..parameters.len());
             }
-            let outright = native && graph.encoder > 1 && !matches!(graph.input(), Input::Values(_));
-            let encoder = outright.then(|| graph.only_encoder()).and_then(|encoder| {
-                // One that the native executor has no kernels for runs on burn, without gradients.
-                let outputs = encoder.outputs.clone();
-                Some((
-                    Engine { precision: engine.precision.max(Precision::Bf16), ..engine }
-                        .load(encoder, &|name, shape| tensors(&format!("{part}.{name}"), shape))
-                        .ok()?,
-                    outputs,
-                ))
-            });
-            parts.insert(part, Part { graph, encoder, convs });
+            parts.insert(part, Part { graph, convs });
         }
-        Ok(Self {
-            parts,
-            device,
-            kernels: cpu::kernels(Precision::F32, engine.cap).find(|_| native),
-            parameters,
-        })
+        let kernels = cpu::kernels(engine.precision.max(Precision::Bf16), engine.cap).find(|_| native);
+        Ok(Self { parts, device, kernels, allocator: Allocator::default(), parameters })
+    }
+
+    /// The weights as they stand, ready for the passes of one step.
+    pub(crate) fn snapshot(&self) -> Result<Snapshot<'_>> {
+        let state = |(&layer, places): (&usize, &Range<usize>)| {
+            let own = &self.parameters[places.clone()];
+            let state = ConvState {
+                tensors: own.iter().map(|parameter| read(parameter.value.clone())).collect::<Result<_>>()?,
+                learns: own[0].learns,
+                batch_statistics: own
+                    .iter()
+                    .any(|parameter| parameter.learns && parameter.role.is_statistic()),
+            };
+            Ok((layer, state))
+        };
+        let mut native = HashMap::new();
+        for (kernels, (&name, part)) in self.kernels.iter().cycle().zip(&self.parts) {
+            let states = part.convs.par_iter().map(state).collect::<Result<_>>()?;
+            native.insert(name, kernels.prepare(&part.graph, states, &self.allocator));
+        }
+        Ok(Snapshot { trainee: self, native })
+    }
+}
+
+pub(crate) struct Snapshot<'a> {
+    pub(super) trainee: &'a Trainee,
+    /// Each part on this crate's kernels, or nothing if burn's own are used.
+    pub(super) native: HashMap<&'static str, Arc<dyn Differentiable>>,
+}
+
+impl Snapshot<'_> {
+    /// The gradients of a batch, from those of its passes. They are added in order, so that the
+    /// result does not depend on the threads.
+    pub(crate) fn sum(&self, mut passes: Vec<Gradients>) -> Result<Gradients> {
+        let Trainee { parts, parameters, device, .. } = self.trainee;
+        let mut convs = Vec::new();
+        for (name, part) in parts {
+            for (&layer, places) in &part.convs {
+                let terms = |place: usize| passes.iter_mut().filter_map(|pass| pass[place].take()).collect();
+                let terms: Vec<Vec<_>> = places.clone().map(terms).collect();
+                convs.push((places.start, self.native.get(name).map(|network| (network, layer)), terms));
+            }
+        }
+        convs.sort_by_key(|conv| conv.0);
+        // The GPU is fed by one thread.
+        let least = if self.native.is_empty() { usize::MAX } else { 1 };
+        let sums = convs.into_par_iter().with_min_len(least).map(|(first, native, terms)| {
+            let mut sums: Gradients =
+                terms.into_iter().map(|terms| terms.into_iter().reduce(|a, b| a + b)).collect();
+            if let Some((network, layer)) = native.filter(|_| sums[0].is_some()) {
+                let packed = sums.iter_mut().filter_map(Option::take).map(read).collect::<Result<_>>()?;
+                for (i, values) in network.unpack(layer, packed).into_iter().enumerate() {
+                    sums[i] = Some(tensor(values, parameters[first + i].value.dims(), device));
+                }
+            }
+            Ok(sums)
+        });
+        Ok(sums.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
 }

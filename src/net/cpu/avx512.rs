@@ -46,6 +46,12 @@ impl<F: Copy + Send + Sync + 'static> Lanes for Avx512<F> {
         pod_read_unaligned(cast_slice(&words[..Self::LANES]))
     }
 
+    #[cfg(feature = "train")]
+    #[inline(always)]
+    fn store_words(self, vector: __m512, words: &mut [f32]) {
+        words[..Self::LANES].copy_from_slice(&cast::<_, [f32; 16]>(vector));
+    }
+
     #[inline(always)]
     fn add(self, a: __m512, b: __m512) -> __m512 {
         unsafe { _mm512_add_ps(a, b) }

@@ -82,9 +82,14 @@ pub(super) trait Kernels: Send + Sync {
     /// `None` if the unit has codes, and the network is not calibrated for them.
     fn load(&self, graph: &Graph, tensors: &Tensors<'_>) -> Result<Option<Box<dyn Network>>>;
 
-    /// Only for the units of f32.
+    /// `graph` with the `states` of its convolutions, ready to learn. Only for the units of floats.
     #[cfg(feature = "train")]
-    fn multiplier(&self) -> &dyn learn::Multiplier;
+    fn prepare(
+        &self,
+        graph: &Graph,
+        states: learn::States,
+        allocator: &learn::Allocator,
+    ) -> Arc<dyn learn::Differentiable>;
 }
 
 impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Kernels for Tiled<U, VECTORS, PIXELS> {
@@ -93,8 +98,17 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Kernels for Tiled<U, VE
     }
 
     #[cfg(feature = "train")]
-    fn multiplier(&self) -> &dyn learn::Multiplier {
-        if const { U::PER_WORD == 1 } { self } else { unreachable!("training is in f32") }
+    fn prepare(
+        &self,
+        graph: &Graph,
+        states: learn::States,
+        allocator: &learn::Allocator,
+    ) -> Arc<dyn learn::Differentiable> {
+        if const { U::CODED } {
+            unreachable!("training is in floats")
+        } else {
+            learn::prepare::<U, VECTORS, PIXELS>(self.0, graph, states, allocator)
+        }
     }
 }
 

@@ -13,6 +13,9 @@ pub(super) trait Lanes: Copy + Send + Sync + 'static {
     fn splat(self, value: f32) -> Self::Vector;
     /// The first `LANES` of `words`, bit for bit: f32 values, or weights for [`Unit::dot`].
     fn words(self, words: &[f32]) -> Self::Vector;
+    /// Writes the first `LANES` of `words`.
+    #[cfg(feature = "train")]
+    fn store_words(self, vector: Self::Vector, words: &mut [f32]);
     fn add(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn mul(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     /// `a` × `b` + `c`.
@@ -121,6 +124,12 @@ impl<S: Simd, F: Copy + Send + Sync + 'static> Lanes for On<S, F> {
     #[inline(always)]
     fn words(self, words: &[f32]) -> S::f32s {
         S::f32s::from_slice(self.0, &words[..Self::LANES])
+    }
+
+    #[cfg(feature = "train")]
+    #[inline(always)]
+    fn store_words(self, vector: S::f32s, words: &mut [f32]) {
+        vector.store_slice(&mut words[..Self::LANES]);
     }
 
     #[inline(always)]

@@ -10,11 +10,11 @@ use rayon::prelude::*;
 use super::Store;
 use super::levels::{self, has_spaces};
 use crate::dataset::{Label, Sample, Truth};
-use crate::geometry::{Band, Bands, RotatedRect};
+use crate::geometry::{Band, Bands, Rect, RectIndex, RotatedRect};
 use crate::passes::resized;
 use crate::sorting::SortByFloat;
 use crate::train::{Settings, Source};
-use crate::{Detector, Image, Level, Pse, Result};
+use crate::{Detector, Image, Level, Pse, Region, Result};
 
 /// A large picture is shrunk to this long side, so that many fit in memory and need not be decoded
 /// for every crop. It is shrunk less if that would make its small text lower than `LEAST_HEIGHT`.
@@ -27,6 +27,8 @@ pub(super) struct Entry {
     samples: Vec<(Sample, usize)>,
     /// In the pixels of the picture as it is loaded, each with the number of its source.
     labels: OnceLock<Vec<(Label, usize)>>,
+    /// Of its pixels, by which it is known wherever it is moved to.
+    checksum: OnceLock<u32>,
     /// Worked out when it is first needed, since that may take a detector's time.
     truth: OnceLock<Truth>,
 }
@@ -36,12 +38,18 @@ impl Entry {
         self.samples.iter().map(|sample| sample.1)
     }
 
+    pub(super) fn checksum(&self) -> u32 {
+        *self.checksum.get().expect("every picture is loaded at the start")
+    }
+
     fn labels(&self) -> &[(Label, usize)] {
         self.labels.get().expect("every picture is loaded at the start")
     }
 
     fn load(&self) -> Result<Image<'static>> {
+        self.samples.iter().try_for_each(|(sample, _)| sample.check_image())?;
         let (mut image, mut labels) = (self.samples[0].0.image()?, Vec::new());
+        self.checksum.get_or_init(|| crc32fast::hash(&image.data));
         for (sample, source) in &self.samples {
             labels.extend(
                 sample.labels_on(image.width, image.height)?.iter().map(|label| (label.clone(), *source)),
@@ -85,7 +93,6 @@ impl Corpus {
         let real = |path: &Path| path.canonicalize().unwrap_or(path.into());
         for (number, source) in sources.iter().enumerate() {
             for sample in source.samples()? {
-                sample.check_image()?;
                 let place =
                     *places.entry(real(sample.path().unwrap_or(&sample.source))).or_insert(entries.len());
                 entries.resize_with(entries.len().max(place + 1), Entry::default);
@@ -105,6 +112,45 @@ impl Corpus {
 
     pub(super) fn image(&self, i: usize) -> Result<Cow<'_, Image<'static>>> {
         self.store.get(i, || self.entries[i].load())
+    }
+
+    /// Of all the pictures and their labels, in any order.
+    pub(super) fn checksum(&self) -> u32 {
+        let of_entry = |entry: &Entry| {
+            let mut crc = crc32fast::Hasher::new_with_initial(entry.checksum());
+            for (label, source) in entry.labels() {
+                crc.update(&[u8::from(label.is_ignored()), self.levels[*source] as u8, *source as u8]);
+                let numbers =
+                    label.polygon().iter().map(|&point| point.into()).chain(label.word_spans.iter().copied());
+                numbers.flatten().for_each(|number| crc.update(&number.to_le_bytes()));
+                crc.update(label.text().unwrap_or_default().as_bytes());
+            }
+            crc.finalize()
+        };
+        self.entries.iter().map(of_entry).fold(0, u32::wrapping_add)
+    }
+
+    /// Whether entry `i` has labels, and they are what `detector` finds but for rounding.
+    pub(super) fn is_labelled_by(&self, i: usize, detector: &dyn Detector) -> Result<bool> {
+        let sample = &self.entries[i].samples[0].0;
+        if self.entries[i].labels().is_empty() {
+            return Ok(false);
+        }
+        // As it was when it was labelled, and so not shrunk.
+        let found = detector.detect(&sample.image()?)?;
+        let labels = sample.labels_on(found.width(), found.height())?;
+        let bounds: Vec<_> =
+            labels.iter().map(|label| Rect::around(label.polygon().iter().copied())).collect();
+        let index = RectIndex::new(bounds.iter().copied());
+        let is_labelled = |region: &&Region| {
+            let own = region.bounds();
+            let is_near = |j: usize| {
+                own.corners().into_iter().zip(bounds[j].corners()).all(|(a, b)| (a - b).length() < 0.9)
+            };
+            index.touching(own).into_iter().any(is_near)
+        };
+        let agrees = |regions: Vec<&Region>| regions.len() == bounds.len() && regions.iter().all(is_labelled);
+        Ok(agrees(found.regions(Level::Word)) || agrees(found.regions(Level::Line)))
     }
 
     fn words_in(&self, image: &Image<'_>) -> Result<Vec<Band>> {

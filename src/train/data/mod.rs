@@ -3,10 +3,14 @@
 mod corpus;
 mod crop;
 mod levels;
+mod split;
 mod store;
 
 use self::corpus::Corpus;
+use self::crop::Labelled;
+use self::split::Split;
 pub(super) use self::store::Store;
+use super::history::Inputs;
 use super::learner::Batch;
 use super::synth::{Canvas, colour};
 use super::{Check, Settings, Synth, augment};
@@ -14,64 +18,49 @@ use crate::dataset::{Label, Truth};
 use crate::dice::Dice;
 use crate::eval::{Prediction, Protocol, Scores};
 use crate::geometry::Rect;
-use crate::{Detector, Error, Image, Level, Result, parallel};
-
-/// No more are held out, so that checks stay a small part of a run.
-const MOST_HELD_OUT: usize = 100;
+use crate::{Detector, Image, Level, Result, parallel};
 
 pub(super) struct Data {
     settings: Settings,
     corpus: Corpus,
     synth: Option<Synth>,
-    /// The entries to train on, each with the sum of the weights up to it.
-    trained: Vec<(usize, f64)>,
-    held_out: Vec<usize>,
-    notes: Vec<String>,
+    split: Split,
 }
 
 impl Data {
-    pub(super) fn open(settings: &Settings) -> Result<Self> {
+    /// `start` has the weights that the run tunes, and `earlier` is what it has been given so far.
+    pub(super) fn open(
+        settings: &Settings,
+        start: Option<&dyn Detector>,
+        earlier: Option<&Inputs>,
+    ) -> Result<Self> {
         let synth = (settings.synthetic > 0.0).then(|| Synth::new(&settings.art)).transpose()?;
         let corpus = Corpus::open(settings)?;
-        let is_val = |&i: &usize| corpus.entries[i].sources().any(|source| source >= settings.labels.len());
-        let (mut held_out, mut trained): (Vec<_>, Vec<_>) = (0..corpus.entries.len()).partition(is_val);
-        let mut notes = Vec::new();
-        for (source, level) in settings.labels.iter().chain(&settings.val).zip(&corpus.levels) {
-            if source.level.is_none() && *level == Level::Line {
-                notes.push(format!(
-                    "{}: the labels are taken as lines; if they are words, give --level word",
-                    source.path.display()
-                ));
-            }
+        let mut split = Split::new(&corpus, settings, start, earlier.map_or(&[], |inputs| &inputs.held_out))?;
+        let sources = settings.labels.iter().chain(&settings.val).zip(&corpus.levels);
+        let guessed = sources.filter(|(source, level)| source.level.is_none() && **level == Level::Line);
+        let notes = guessed.map(|(source, _)| {
+            format!(
+                "{}: the labels are taken as lines; if they are words, give --level word",
+                source.path.display()
+            )
+        });
+        split.notes.splice(..0, notes);
+        Ok(Self { settings: settings.clone(), corpus, synth, split })
+    }
+
+    pub(super) fn inputs(&self) -> Inputs {
+        let held_out =
+            self.split.scored.iter().filter(|&&i| self.split.trained.iter().all(|trained| trained.0 != i));
+        Inputs {
+            checksum: self.corpus.checksum(),
+            held_out: held_out.map(|&i| self.corpus.entries[i].checksum()).collect(),
+            settings: self.settings.recipe(),
         }
-        if settings.val.is_empty() && trained.len() > 1 {
-            Dice::new([settings.seed.into()]).shuffle(&mut trained);
-            let count = (settings.hold_out * trained.len() as f64).ceil() as usize;
-            held_out = trained.split_off(trained.len() - count.min(MOST_HELD_OUT).min(trained.len() - 1));
-        }
-        if trained.is_empty() {
-            return Err(Error::InvalidOption(
-                "every picture is among the held-out ones, so none is left to train on".into(),
-            ));
-        }
-        if held_out.is_empty() {
-            held_out = trained.iter().copied().take(MOST_HELD_OUT).collect();
-            notes.push("no picture is held out, so the scores are of pictures that are trained on".into());
-        } else {
-            notes.push(format!("pictures to train on: {}, held out: {}", trained.len(), held_out.len()));
-        }
-        let mut total = 0.0;
-        let mut weigh = |i: usize| {
-            total +=
-                corpus.entries[i].sources().map(|source| settings.labels[source].weight).fold(0.0, f64::max);
-            (i, total)
-        };
-        let trained = trained.into_iter().map(&mut weigh).collect();
-        Ok(Self { settings: settings.clone(), corpus, synth, trained, held_out, notes })
     }
 
     pub(super) fn notes(&self) -> &[String] {
-        &self.notes
+        &self.split.notes
     }
 
     /// The batch of a step. It is the same whenever it is asked for.
@@ -107,23 +96,42 @@ impl Data {
         Ok((Image::packed(picture.into_raw(), side, side, 3), truth))
     }
 
-    /// Part of one of the user's pictures, now and then with synthetic signs in it.
-    fn real(&self, dice: &mut Dice) -> Result<Canvas> {
-        let drawn = f64::from(dice.between(0.0, 1.0)) * self.trained[self.trained.len() - 1].1;
-        let (i, _) = self.trained
-            [self.trained.partition_point(|&(_, total)| total <= drawn).min(self.trained.len() - 1)];
-        let (image, turn) = (self.corpus.image(i)?, dice.turn());
-        let signs = self.synth.as_ref().filter(|_| dice.chance(0.3));
-        let (mut canvas, on_text) = (
-            Canvas::plain([self.settings.crop; 2], colour(dice)),
-            dice.chance(if signs.is_some() { 0.5 } else { 0.88 }),
+    /// Calls `work` with one of the user's pictures.
+    fn with_picture<R>(&self, dice: &mut Dice, work: impl FnOnce(&mut Dice, Labelled<'_>) -> R) -> Result<R> {
+        let trained = &self.split.trained;
+        let drawn = f64::from(dice.between(0.0, 1.0)) * trained[trained.len() - 1].1;
+        let (i, _) = trained[trained.partition_point(|&(_, total)| total <= drawn).min(trained.len() - 1)];
+        let (image, flat) = (
+            self.corpus.image(i)?,
+            self.corpus.entries[i].sources().any(|source| self.settings.labels[source].flat),
         );
-        crop::cut(dice, &image, self.corpus.truth(i, &image)?, turn, on_text, &mut canvas);
-        if let Some(synth) = signs {
-            let count = dice.of(&[1, 2, 5, 8]);
-            synth.add_signs(dice, &mut canvas, count, turn);
+        Ok(work(dice, Labelled { image: &image, truth: self.corpus.truth(i, &image)?, flat }))
+    }
+
+    /// Part of one of the user's pictures, now and then with synthetic signs in it, or a mosaic of several.
+    fn real(&self, dice: &mut Dice) -> Result<Canvas> {
+        let mut canvas = Canvas::plain([self.settings.crop; 2], colour(dice));
+        // Only weights that are to find all text are shown it without its surroundings.
+        if self.synth.is_some() && dice.chance(0.1) {
+            let afar = dice.chance(0.5);
+            crop::mosaic(dice, afar, &mut canvas, |dice, work| self.with_picture(dice, work))?;
+            return Ok(canvas);
         }
-        augment::photograph(dice, &mut canvas.picture, 0.1)?;
+        self.with_picture(dice, |dice, picture| {
+            let turn = if picture.flat && dice.chance(0.6) { 0.0 } else { dice.turn() };
+            let signs = self.synth.as_ref().filter(|_| !picture.flat && dice.chance(0.3));
+            let on_text = dice.chance(if signs.is_some() { 0.5 } else { 0.85 });
+            picture.cut(dice, turn, on_text, &mut canvas);
+            if let Some(synth) = signs {
+                let count = dice.of(&[1, 2, 5, 8]);
+                synth.add_signs(dice, &mut canvas, count, turn);
+            }
+            if picture.flat {
+                augment::scan(dice, &mut canvas.picture, false)
+            } else {
+                augment::photograph(dice, &mut canvas.picture, 0.1)
+            }
+        })??;
         Ok(canvas)
     }
 
@@ -148,7 +156,7 @@ impl Data {
                 .map(|source| if self.corpus.levels[source] == Level::Line { lines } else { words });
             Ok([labelled.sum(), words, lines])
         };
-        let scores = parallel::try_map(&self.held_out, score)?;
+        let scores = parallel::try_map(&self.split.scored, score)?;
         let [labelled, words, lines] =
             [0, 1, 2].map(|k| scores.iter().map(|scores| scores[k]).sum::<Scores>());
         Ok(Check {

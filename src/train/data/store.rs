@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::{Image, Result, parallel};
+use crate::{Error, Image, Result, parallel};
 
 pub(in crate::train) struct Store(Vec<Option<Image<'static>>>);
 
 impl Store {
-    /// Loads every picture once, so that a bad one shows now and not in the middle of a run.
+    /// Loads every picture once, so that all the bad ones show now and not in the middle of a run.
     pub(in crate::train) fn fill(
         count: usize,
         megabytes: usize,
@@ -18,7 +18,22 @@ impl Store {
         let fits = |image: &Image<'_>| {
             (used.fetch_add(image.data.len(), Ordering::Relaxed) + image.data.len()) >> 20 < megabytes
         };
-        parallel::try_map(0..count, |i| Ok(Some(load(i)?).filter(fits))).map(Self)
+        let (mut images, mut errors) = (Vec::new(), Vec::new());
+        for loaded in parallel::map(0..count, 1, |i| Ok(Some(load(i)?).filter(fits))) {
+            match loaded {
+                Ok(image) => images.push(image),
+                Err(error) => errors.push(error),
+            }
+        }
+        if errors.len() > 1 {
+            let list: Vec<_> = errors.iter().map(Error::to_string).collect();
+            return Err(Error::InvalidRun(format!(
+                "{} pictures can't be used:\n{}",
+                list.len(),
+                list.join("\n")
+            )));
+        }
+        errors.pop().map_or(Ok(Self(images)), Err)
     }
 
     pub(in crate::train) fn get(

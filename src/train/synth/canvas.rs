@@ -5,9 +5,11 @@ use imageproc::filter::gaussian_blur_f32;
 use tiny_skia::{FillRule, LineJoin, Mask, Stroke, Transform};
 
 use super::outline::Outline;
+use crate::Image;
 use crate::dataset::Truth;
 use crate::dice::Dice;
 use crate::geometry::{Point, Rect, polygon};
+use crate::passes::resized;
 use crate::pixels::luma;
 use crate::train::warp::frame;
 
@@ -45,6 +47,15 @@ impl Cover {
         Self { shares: gaussian_blur_f32(&self.shares, deviation), ..*self }
     }
 
+    /// Less what `other` covers.
+    pub(super) fn without(self, other: &Self) -> Self {
+        let corner = self.corner;
+        self.worn(|x, y| {
+            let [x, y] = [0, 1].map(|axis| ([x, y][axis] + corner[axis]).wrapping_sub(other.corner[axis]));
+            other.shares.get_pixel_checked(x, y).map_or(1.0, |share| 1.0 - f32::from(share[0]) / 255.0)
+        })
+    }
+
     /// Thinned by the factor that `left` gives for each pixel.
     pub(super) fn worn(mut self, mut left: impl FnMut(u32, u32) -> f32) -> Self {
         for (x, y, share) in self.shares.enumerate_pixels_mut().filter(|(_, _, share)| share[0] > 0) {
@@ -65,18 +76,32 @@ impl Canvas {
     pub(in crate::train) fn plain([width, height]: [u32; 2], colour: Colour) -> Self {
         let taken =
             ndarray::Array2::default([height, width].map(|side| (side as f32 / CELL).ceil() as usize));
-        let picture = RgbImage::from_pixel(width, height, colour.map(|value| value as u8).into());
+        let pixels = colour.map(|value| value as u8).repeat(width as usize * height as usize);
+        let picture = RgbImage::from_vec(width, height, pixels).expect("it has every pixel");
         Self { picture, truth: Truth::default(), taken }
+    }
+
+    pub(super) fn resized(self, size: [u32; 2]) -> Self {
+        let (width, height) = self.picture.dimensions();
+        let image = Image::packed(self.picture.into_raw(), width, height, 3);
+        let picture = resized(&image, [width, height].map(|side| [0.0, side.into()]), size).to_rgb8();
+        let gain = [size[0] as f32 / width as f32, size[1] as f32 / height as f32];
+        let truth = self.truth.moved(|point| Point::new(point.x * gain[0], point.y * gain[1]));
+        Self { picture, truth, ..Self::plain(size, [0.0; 3]) }
     }
 
     pub(in crate::train) fn frame(&self) -> Rect {
         frame(&self.picture)
     }
 
-    /// Adds `truth`, and keeps later signs off its text.
     pub(in crate::train) fn label(&mut self, truth: Truth) {
-        truth.0.iter().for_each(|mark| self.take(&mark.band.grown(CELL).polygon()));
         self.truth.0.extend(truth.within(self.frame()).0);
+    }
+
+    /// Keeps later signs off the text that there is.
+    pub(super) fn take_text(&mut self) {
+        let areas: Vec<_> = self.truth.0.iter().map(|mark| mark.band.grown(CELL).polygon()).collect();
+        areas.iter().for_each(|area| self.take(area));
     }
 
     fn cells(&self, area: &[Point]) -> Vec<[usize; 2]> {
@@ -139,18 +164,40 @@ impl Canvas {
         }
     }
 
-    /// Paints with `colour`, which grows brighter by `slope` from one side of the window to the other.
-    pub(super) fn paint(&mut self, cover: &Cover, colour: Colour, slope: Point) {
-        let (width, height) = (cover.shares.width() as f32, cover.shares.height() as f32);
-        for (x, y, share) in cover.shares.enumerate_pixels().filter(|(_, _, share)| share[0] > 0) {
-            let light = slope.dot(Point::new(x as f32 / width - 0.5, y as f32 / height - 0.5));
-            let pixel = &mut self.picture[(x + cover.corner[0], y + cover.corner[1])].0;
-            for (value, paint) in pixel.iter_mut().zip(colour) {
-                *value = (f32::from(*value)
-                    + (paint + light - f32::from(*value)) * f32::from(share[0]) / 255.0
-                    + 0.5) as u8;
+    /// Moves each covered value towards what `paint` makes of it, given its channel and its place in
+    /// the window, from −½ to ½.
+    fn blend(&mut self, cover: &Cover, paint: impl Fn(f32, usize, Point) -> f32) {
+        let ([left, top], width) = (cover.corner.map(|at| at as usize), cover.shares.width() as usize);
+        let (height, stride) = (cover.shares.height() as f32, self.picture.width() as usize);
+        let rows = self.picture.as_chunks_mut::<3>().0.chunks_exact_mut(stride).skip(top);
+        for (y, (row, shares)) in rows.zip(cover.shares.chunks_exact(width)).enumerate() {
+            for (x, (pixel, &share)) in
+                row[left..].iter_mut().zip(shares).enumerate().filter(|(_, (_, share))| **share > 0)
+            {
+                let (place, share) = (
+                    Point::new(x as f32 / width as f32 - 0.5, y as f32 / height - 0.5),
+                    f32::from(share) / 255.0,
+                );
+                for (channel, value) in pixel.iter_mut().enumerate() {
+                    let old = f32::from(*value);
+                    *value = (old + (paint(old, channel, place) - old) * share + 0.5) as u8;
+                }
             }
         }
+    }
+
+    /// Paints with `colour`, which grows brighter by `slope` from one side of the window to the other.
+    pub(super) fn paint(&mut self, cover: &Cover, colour: Colour, slope: Point) {
+        self.blend(cover, |_, channel, place| colour[channel] + slope.dot(place));
+    }
+
+    /// Paints with a clear ink that has this `colour` on white.
+    pub(super) fn tint(&mut self, cover: &Cover, colour: Colour) {
+        self.blend(cover, |old, channel, _| old * colour[channel] / 255.0);
+    }
+
+    pub(super) fn lighten(&mut self, cover: &Cover, levels: f32) {
+        self.blend(cover, |old, _, _| old + levels);
     }
 
     pub(super) fn fill(&mut self, shapes: &[Outline], colour: Colour, slope: Point) {

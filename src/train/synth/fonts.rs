@@ -30,6 +30,7 @@ struct File {
 pub(super) struct Face {
     file: Arc<File>,
     index: u32,
+    pub(super) monospaced: bool,
     shaper: OnceLock<Option<harfrust::Font>>,
 }
 
@@ -37,6 +38,14 @@ pub(super) struct Face {
 pub(super) struct Letter {
     pub(super) text: String,
     pub(super) outline: Outline,
+}
+
+impl Letter {
+    /// With the middle of its ink on `centre`.
+    pub(super) fn centred_on(self, centre: Point) -> Self {
+        let shift = self.outline.bounds().map_or(centre, |ink| centre - ink.centre());
+        Self { outline: self.outline.moved(|point| point + shift), ..self }
+    }
 }
 
 /// A word's letters from left to right.
@@ -171,7 +180,8 @@ pub(super) fn shelves(paths: &[PathBuf], system: bool, words: &[String]) -> Resu
     for ((path, index), id) in in_order {
         let file =
             files.entry(path.clone()).or_insert_with(|| Arc::new(File { path, bytes: OnceLock::new() }));
-        let face = Arc::new(Face { file: Arc::clone(file), index, shaper: OnceLock::new() });
+        let monospaced = database.face(id).is_some_and(|face| face.monospaced);
+        let face = Arc::new(Face { file: Arc::clone(file), index, monospaced, shaper: OnceLock::new() });
         database.with_face_data(id, |bytes, index| {
             for font in FontRef::from_index(bytes, index).iter().filter(|font| !is_in_disguise(font)) {
                 let fitting = shelves.iter_mut().filter(|shelf| suits(font, shelf.script, words));

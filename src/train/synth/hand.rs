@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use super::Art;
-use super::fonts::{Face, Shaped, Shelf, shelves};
+use super::display::{Dots, Segments};
+use super::fonts::{Face, Letter, Shaped, Shelf, shelves};
 use super::outline::Outline;
-use super::scripts::{Script, Style, number};
+use super::scripts::{Matter, Script, Style};
 use crate::dataset::read_text;
 use crate::dice::Dice;
 use crate::geometry::{Point, Rect};
@@ -21,16 +22,28 @@ pub(super) struct Hands {
 
 type Case = fn(&str) -> String;
 
+#[derive(Clone, Copy)]
+enum Medium {
+    Type,
+    Dots(Dots),
+    Segments(Segments),
+}
+
 /// One face and one manner.
+#[derive(Clone, Copy)]
 pub(super) struct Hand<'a> {
     face: &'a Face,
     script: Option<&'static Script>,
     words: &'a [String],
     case: Case,
+    medium: Medium,
     /// Between letters, in ems.
     pub(super) tracking: f32,
+    pub(super) matter: Matter,
     /// The share of words that are numbers.
-    pub(super) numbers: f32,
+    numbers: f32,
+    /// The share of words that have a raised or lowered mark.
+    indices: f32,
 }
 
 fn titled(word: &str) -> String {
@@ -70,7 +83,39 @@ impl Hands {
 
     /// With `prose`, it is the manner of running text, and otherwise that of a sign.
     pub(super) fn any(&self, dice: &mut Dice, prose: bool) -> Hand<'_> {
-        let Shelf { script, faces } = &self.shelves[dice.weighted(&self.weights)];
+        let shelf = &self.shelves[dice.weighted(&self.weights)];
+        let face = dice.among(&shelf.faces);
+        self.hand(dice, shelf, face, prose)
+    }
+
+    fn shelves(&self, style: Style) -> impl Iterator<Item = &Shelf> {
+        let written = self.weights.iter().map(|&(_, i)| &self.shelves[i]);
+        written.filter(move |shelf| shelf.script.is_some_and(|script| script.style == style))
+    }
+
+    /// For running text in a script of this style, if there is a font for one.
+    pub(super) fn of_style(&self, dice: &mut Dice, style: Style) -> Option<Hand<'_>> {
+        let shelves = Some(Vec::from_iter(self.shelves(style))).filter(|shelves| !shelves.is_empty())?;
+        let shelf = dice.of(&shelves);
+        let face = dice.among(&shelf.faces);
+        Some(self.hand(dice, shelf, face, true))
+    }
+
+    /// For Latin letters of one width, if there is such a font.
+    pub(super) fn monospaced(&self, dice: &mut Dice) -> Option<Hand<'_>> {
+        let shelf = self.shelves(Style::Latin).next()?;
+        let faces: Vec<_> = shelf.faces.iter().filter(|face| face.monospaced).collect();
+        let face = (!faces.is_empty()).then(|| dice.of(&faces))?;
+        Some(Hand { tracking: 0.0, ..self.hand(dice, shelf, face, true) })
+    }
+
+    fn hand<'a>(
+        &'a self,
+        dice: &mut Dice,
+        Shelf { script, .. }: &Shelf,
+        face: &'a Face,
+        prose: bool,
+    ) -> Hand<'a> {
         let [upper, title, lower] = if prose { [1.0, 1.0, 6.0] } else { [4.0, 3.0, 2.0] };
         let cases: [(f32, Case); 3] = [(upper, str::to_uppercase), (title, titled), (lower, str::to_owned)];
         let trackings = [
@@ -79,7 +124,10 @@ impl Hands {
             (if prose { 0.0 } else { 1.2 }, dice.between(0.1, 0.7)),
         ];
         let mut hand = Hand {
-            face: dice.among(faces).as_ref(),
+            face,
+            medium: Medium::Type,
+            matter: if dice.chance(0.08) { Matter::Accented } else { Matter::Words },
+            indices: if prose && dice.chance(0.12) { 0.4 } else { 0.0 },
             script: *script,
             words: &self.words,
             case: if script.is_some() { dice.weighted(&cases) } else { str::to_owned },
@@ -120,21 +168,81 @@ impl Hand<'_> {
         self.script.map_or(Style::Joined, |script| script.style)
     }
 
+    pub(super) fn is_square(&self) -> bool {
+        self.style() == Style::Square
+    }
+
+    pub(super) fn saying(self, matter: Matter) -> Self {
+        Self { matter, ..self }
+    }
+
+    /// Sets it in capitals, with this much between them.
+    pub(super) fn space_out(&mut self, tracking: f32) {
+        (self.tracking, self.case, self.numbers, self.indices) = (tracking, str::to_uppercase, 0.0, 0.0);
+    }
+
+    /// Perhaps in segments or in dots, if an em of `height` pixels can show them.
+    pub(super) fn on_display(self, dice: &mut Dice, height: f32) -> Self {
+        match dice.between(0.0, 1.0) {
+            ..0.35 => Self {
+                medium: Medium::Segments(Segments::any(dice)),
+                matter: Matter::Readings,
+                tracking: 0.0,
+                ..self
+            },
+            ..0.65 if height > 18.0 => Self { medium: Medium::Dots(Dots::any(dice)), tracking: 0.06, ..self },
+            _ => self,
+        }
+    }
+
     /// The face's own space, in ems. Narrower ones would teach a network to break words apart.
     pub(super) fn space(&self) -> f32 {
+        if let Medium::Segments(_) = self.medium {
+            return 1.2;
+        }
         let width = |text| Some(self.face.shape(text, 0.0)?.advance);
         width("1 1").zip(width("11")).map_or(0.0, |(apart, together)| apart - together).clamp(0.26, 0.7)
     }
 
     pub(super) fn write(&self, text: &str) -> Option<(String, Shaped)> {
-        Some((text.into(), self.face.shape(text, self.tracking)?))
+        let shaped = match self.medium {
+            Medium::Type => self.face.shape(text, self.tracking),
+            Medium::Dots(dots) => dots.of(self.face.shape(text, self.tracking)?),
+            Medium::Segments(segments) => segments.shape(text),
+        };
+        Some((text.into(), shaped?))
+    }
+
+    /// `word` with a footnote's mark or an index, which is part of it.
+    fn indexed(&self, dice: &mut Dice, (text, mut word): (String, Shaped)) -> Option<(String, Shaped)> {
+        let form = dice.of(&["9", "9", "9", "99", "9,9", "*", "†", "a", "b", "n", "i"]);
+        let ((mark, shaped), size) = (self.write(&Matter::filled(dice, form))?, dice.between(0.55, 0.72));
+        let origin =
+            Point::new(word.advance + 0.04, if dice.chance(0.7) { dice.between(-0.48, -0.32) } else { 0.2 });
+        let small = |letter: Letter| Letter {
+            outline: letter.outline.moved(|point| origin + point * size),
+            ..letter
+        };
+        word.letters.extend(shaped.letters.into_iter().map(small));
+        word.advance = origin.x + shaped.advance * size;
+        Some((text + &mark, word))
     }
 
     /// A word that the face can write, if one is soon found.
     pub(super) fn word(&self, dice: &mut Dice) -> Option<(String, Shaped)> {
         (0..12).find_map(|_| {
             let text = match self.script {
-                Some(script) if script.style == Style::Latin && dice.chance(self.numbers) => number(dice),
+                Some(script) if script.style == Style::Latin => match self.matter {
+                    Matter::Words | Matter::Accented if dice.chance(self.numbers) => {
+                        Matter::Numbers.word(dice)
+                    }
+                    Matter::Words | Matter::Accented => {
+                        let word = self.matter.word(dice);
+                        let word = self.write(&(self.case)(&word))?;
+                        return if dice.chance(self.indices) { self.indexed(dice, word) } else { Some(word) };
+                    }
+                    matter => matter.word(dice),
+                },
                 Some(script) if script.style == Style::Square => {
                     let signs = script.word(dice) + &script.word(dice);
                     signs.chars().filter(|&sign| self.face.has(sign)).take(dice.count(2, 9)).collect()

@@ -4,14 +4,19 @@
 
 mod art;
 mod canvas;
+mod display;
 mod export;
 mod fonts;
 mod ground;
 mod hand;
+mod lettering;
 mod outline;
 mod page;
+mod paper;
 mod scripts;
 mod sign;
+mod symbols;
+mod tables;
 mod typeset;
 
 use std::path::PathBuf;
@@ -94,17 +99,20 @@ impl Synth {
     /// Signs on a background, a page, or now and then no text at all.
     pub(super) fn scene(&self, dice: &mut Dice, size: [u32; 2]) -> Result<Canvas> {
         let turn = dice.turn();
-        if dice.chance(0.45) {
-            let turn = if dice.chance(0.6) { turn } else { 0.0 };
-            let mut canvas = page::page(dice, &self.hands, size, turn);
-            augment::scan(dice, &mut canvas.picture)?;
-            return Ok(canvas);
+        if dice.chance(0.55) {
+            let (turn, usual) = (if dice.chance(0.45) { turn } else { 0.0 }, dice.factor(12.0, 34.0));
+            // Detection enlarges small print, which leaves it soft.
+            let zoom = if dice.chance(0.5) { dice.between(1.0, 2.2).min(usual / 9.0) } else { 1.0 };
+            let small = size.map(|side| (side as f32 / zoom).round() as u32);
+            let mut canvas = page::page(dice, &self.hands, small, usual / zoom, turn);
+            augment::scan(dice, &mut canvas.picture, true)?;
+            return Ok(if small == size { canvas } else { canvas.resized(size) });
         }
         let mut canvas = self.ground(dice, size)?;
         if dice.chance(0.5) {
             ground::clutter(dice, &mut canvas);
         }
-        let count = dice.weighted(&[(1.0, 0), (2.0, 1), (2.0, 3), (3.0, 6), (3.0, 10)]);
+        let count = dice.weighted(&[(1.0, 0), (1.0, 1), (2.0, 4), (3.0, 8), (3.0, 14)]);
         self.add_signs(dice, &mut canvas, count, turn);
         augment::photograph(dice, &mut canvas.picture, 0.25)?;
         Ok(canvas)
@@ -121,11 +129,12 @@ impl Synth {
 
     /// Tries `count` signs for each 512 × 512 pixels, the largest first, and some icons.
     pub(super) fn add_signs(&self, dice: &mut Dice, canvas: &mut Canvas, count: usize, turn: f32) {
+        canvas.take_text();
         let frame = canvas.frame();
         let (area, short) =
             (frame.width() * frame.height() / (512.0 * 512.0), frame.width().min(frame.height()));
         let height = |dice: &mut Dice| {
-            if dice.chance(0.88) { dice.factor(11.0, 60.0) } else { dice.factor(60.0, 340.0) }
+            if dice.chance(0.88) { dice.factor(12.0, 60.0) } else { dice.factor(60.0, 340.0) }
         };
         let mut heights: Vec<_> =
             (0..(count as f32 * area).ceil() as usize).map(|_| height(dice).min(0.7 * short)).collect();

@@ -99,6 +99,14 @@ impl Outline {
     }
 }
 
+impl FromIterator<Self> for Outline {
+    fn from_iter<I: IntoIterator<Item = Self>>(shapes: I) -> Self {
+        let mut all = Self::default();
+        shapes.into_iter().for_each(|shape| all.add(shape));
+        all
+    }
+}
+
 impl OutlinePen for Outline {
     fn move_to(&mut self, x: f32, y: f32) {
         self.push(Verb::Move, [[x, y]]);

@@ -1,98 +1,153 @@
-//! Signs: a few words, perhaps curved, outlined, shadowed, or on a panel or a badge.
+//! Signs: a few words, straight or curved, bare, on a panel or around a seal.
+
+use std::f32::consts::{PI, TAU};
 
 use super::canvas::{Canvas, Colour, against, colour, slope};
 use super::hand::Hands;
+use super::lettering;
 use super::outline::Outline;
-use super::scripts::Style;
+use super::scripts::{Matter, Style};
 use super::typeset::Block;
 use crate::dice::Dice;
 use crate::geometry::{Band, Point, Rect};
 use crate::train::warp::Warp;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Bend {
+    Straight,
+    /// Around a circle of this radius: positive above its centre, negative below.
+    Circle(f32),
+    /// Up and down, with the letters staying upright. Less than half a wave is an arch.
+    Wave {
+        height: f32,
+        length: f32,
+        phase: f32,
+    },
+}
+
+impl Bend {
+    fn any(dice: &mut Dice, area: Rect) -> Self {
+        let side = dice.of(&[1.0, 1.0, -1.0]);
+        if dice.chance(0.75) {
+            return Self::Circle(side * (area.width() / dice.between(0.6, 3.6)).max(1.2 * area.height()));
+        }
+        let arch = dice.chance(0.65);
+        let length = area.width() * if arch { dice.between(2.0, 3.0) } else { dice.between(0.9, 1.6) };
+        let phase = if arch { dice.normal(0.25) } else { dice.between(0.0, TAU) };
+        Self::Wave { height: side * length * dice.between(0.04, 0.12), length, phase }
+    }
+
+    fn of(self, flat: Point) -> Point {
+        match self {
+            Self::Straight => flat,
+            Self::Circle(radius) => {
+                let (sine, cosine) = (flat.x / radius).sin_cos();
+                Point::new(sine, -cosine) * (radius - flat.y) + Point::new(0.0, radius)
+            }
+            Self::Wave { height, length, phase } => {
+                flat - Point::new(0.0, height * (TAU * flat.x / length + phase).cos())
+            }
+        }
+    }
+
+    /// The straight pieces that follow it well enough over `length`.
+    fn pieces(self, length: f32) -> f32 {
+        match self {
+            Self::Straight => 1.0,
+            Self::Circle(radius) => (4.0 * length / radius.abs()).ceil(),
+            Self::Wave { length: wave, .. } => (14.0 * length / wave).ceil(),
+        }
+    }
+}
+
 /// Where a block's ems go in the picture.
 #[derive(Clone, Copy)]
 struct Placing {
     centre: Point,
-    /// Of the circle that it is wrapped around: positive above the centre, negative below.
-    radius: Option<f32>,
+    bend: Bend,
     warp: Warp,
 }
 
 impl Placing {
     fn of(self, point: Point) -> Point {
-        let flat = point - self.centre;
-        self.warp.of(self.radius.map_or(flat, |radius| {
-            let (sine, cosine) = (flat.x / radius).sin_cos();
-            Point::new(sine, -cosine) * (radius - flat.y) + Point::new(0.0, radius)
-        }))
+        self.warp.of(self.bend.of(point - self.centre))
     }
 
-    fn shape(self, outline: &Outline) -> Outline {
-        outline.clone().moved(|point| self.of(point))
+    fn shape(self, outline: Outline) -> Outline {
+        outline.moved(|point| self.of(point))
     }
 
-    /// With ribs enough to follow the circle.
-    fn band(self, band: &Band) -> Band {
-        let pieces = self.radius.map_or(1.0, |radius| (band.length() / radius.abs() / 0.25).ceil());
-        let ribs = (0..=pieces as usize)
-            .map(|i| [band.top(), band.bottom()].map(|edge| edge[0].lerp(edge[1], i as f32 / pieces)));
-        Band::from_ribs(ribs).map(|point| self.of(point))
+    /// Labels the block's text, and returns its ink.
+    fn label(self, canvas: &mut Canvas, mut block: Block) -> Vec<Outline> {
+        for band in block.truth.0.iter_mut().map(|mark| &mut mark.band) {
+            let pieces = self.bend.pieces(band.length());
+            let rib =
+                |i: usize| [band.top(), band.bottom()].map(|edge| edge[0].lerp(edge[1], i as f32 / pieces));
+            *band = Band::from_ribs((0..=pieces as usize).map(rib)).map(|point| self.of(point));
+        }
+        canvas.label(block.truth);
+        block.ink.into_iter().chain(block.rules).map(|shape| self.shape(shape)).collect()
     }
 }
 
-/// A block, and whether it may be curved.
+/// A block, and whether it is to be curved.
 fn words(dice: &mut Dice, hands: &Hands, height: f32, room: f32) -> (Block, bool) {
-    let hand = hands.any(dice, false);
+    let mut hand = hands.any(dice, false);
     let stacks = match hand.style() {
         Style::Square => 0.12,
         Style::Joined => 0.0,
         _ => 0.015,
     };
-    if hand.style() == Style::Latin && dice.chance(0.11) {
-        let most = if height < 50.0 && dice.chance(0.3) { 4 } else { 1 };
-        let (rows, columns) = (dice.count(1, most), dice.count(1, most));
-        (Block::grid(dice, &hand, rows, columns), false)
-    } else if dice.chance(stacks) {
-        (Block::stacked(dice, &hand), false)
-    } else {
-        let curved = dice.chance(0.26);
-        let tall = if curved { 0.0 } else { 1.0 };
-        let rows =
-            dice.weighted(&[(6.0, 1), (2.5, 2), (1.2 * tall, 3), (0.6 * tall * f32::from(height < 25.0), 6)]);
-        let span = dice.factor(if curved { 3.0 } else { 0.5 }, 16.0).min(room / height);
-        (Block::rows(dice, &hand, rows, span, false), curved)
-    }
+    let latin = hand.style() == Style::Latin;
+    let block = match dice.between(0.0, 1.0) {
+        ..0.08 if latin => {
+            let most = if height < 50.0 && dice.chance(0.3) { 4 } else { 1 };
+            let (rows, columns) = (dice.count(1, most), dice.count(1, most));
+            Block::grid(dice, &hand, rows, columns)
+        }
+        // Number plates, displays and the dates on packets.
+        ..0.22 if latin => {
+            hand = hand.saying(Matter::Serials).on_display(dice, height);
+            let (rows, span) = (dice.count(1, 2), dice.factor(0.5, 6.0));
+            Block::rows(dice, &hand, rows, span, false)
+        }
+        _ if dice.chance(stacks) => Block::columns(dice, &hand, 1),
+        _ => {
+            let curved = dice.chance(0.42);
+            let tall = if curved { 0.0 } else { 1.0 };
+            let rows =
+                [(6.0, 1), (1.5 + tall, 2), (1.2 * tall, 3), (0.6 * tall * f32::from(height < 25.0), 6)];
+            let (rows, span) = (dice.weighted(&rows), dice.factor(if curved { 2.0 } else { 0.5 }, 16.0));
+            return (Block::rows(dice, &hand, rows, span.min(room / height), false), curved);
+        }
+    };
+    (block, false)
 }
 
 /// Puts a sign with text of this `height` at about `turn` degrees, if there is room for it.
 pub(super) fn sign(dice: &mut Dice, hands: &Hands, canvas: &mut Canvas, height: f32, turn: f32) {
+    if height < 0.2 * canvas.frame().width() && dice.chance(0.1) {
+        return seal(dice, hands, canvas, height, turn);
+    }
     let (block, curved) = words(dice, hands, height, canvas.frame().width());
     put(dice, canvas, block, curved, height, turn);
 }
 
-/// The same with an icon, which is not text however like a sign it is presented.
+/// The same with an icon or a code, which is not text however like a sign it is presented.
 pub(super) fn icon(dice: &mut Dice, hands: &Hands, canvas: &mut Canvas, turn: f32) {
-    let (block, height) = (Block::icon(dice, hands), dice.factor(14.0, 90.0));
+    let (block, height) = if dice.chance(0.15) {
+        (Block::symbols(dice, hands), dice.factor(8.0, 30.0))
+    } else {
+        (Block::of_shape(hands.icon(dice)), dice.factor(14.0, 90.0))
+    };
     put(dice, canvas, block, false, height, turn);
 }
 
-fn put(dice: &mut Dice, canvas: &mut Canvas, mut block: Block, curved: bool, height: f32, turn: f32) {
-    let Some(text) = block.bounds() else { return };
-    let margin = Point::new(dice.between(0.25, 1.2), dice.between(0.2, 0.7));
-    let mut area = Rect::around([text.corners()[0] - margin, text.corners()[2] + margin]);
-    let radius = curved.then(|| {
-        (area.width() / dice.between(0.6, 3.6)).max(1.2 * area.height()) * dice.of(&[1.0, 1.0, -1.0])
-    });
-    let mut panel = Outline::rect(area);
-    if !curved && area.width() < 1.8 * area.height() && dice.chance(0.3) {
-        area = area.grown(0.15 * area.width());
-        panel = Outline::oval(area);
-    }
-    // A badge is the whole disc that the words run around.
-    let badge = radius.filter(|radius| area.width() > 1.5 * radius.abs() && dice.chance(0.5));
+/// From ems around a sign's middle to pixels. `extent` is its longer side.
+fn view(dice: &mut Dice, extent: f32, height: f32, turn: f32) -> Warp {
     let mut warp = Warp::shift(Point::default());
     if dice.chance(0.5) {
-        warp = warp.leaning(dice, 0.12, 0.35 / area.width().max(area.height()));
+        warp = warp.leaning(dice, 0.12, 0.35 / extent);
     }
     let tilts = [
         (4.0, 0.0),
@@ -100,35 +155,93 @@ fn put(dice: &mut Dice, canvas: &mut Canvas, mut block: Block, curved: bool, hei
         (1.5, dice.between(-60.0, 60.0)),
         (0.3, dice.of(&[90.0, -90.0])),
     ];
-    let warp = warp.scaled(height * dice.factor(0.65, 1.3), height).turned(turn + dice.weighted(&tilts));
-    let placing = Placing { centre: area.centre(), radius, warp };
-    let disc = badge.map(|radius| {
-        Outline::oval(Rect::new(0.0, radius, 0.0, 0.0).grown(radius.abs() + area.height() / 2.0))
-    });
-    let panel = disc.map_or_else(|| placing.shape(&panel), |disc| disc.moved(|point| warp.of(point)));
-    let Some(spot) = find_room(dice, canvas, panel.points()) else { return };
+    warp.scaled(height * dice.factor(0.65, 1.3), height).turned(turn + dice.weighted(&tilts))
+}
 
-    let placing = Placing { warp: warp.shifted(spot), ..placing };
-    let panel = [panel.moved(|point| point + spot)];
-    let (mut ground, unrest) = canvas.ground(panel[0].bounds().unwrap_or(area));
+/// Paints `panel` if the background is too restless without it, and perhaps a rim. Returns the
+/// colours of the ink and of what it is on.
+fn backing(dice: &mut Dice, canvas: &mut Canvas, panel: &[Outline; 1], rim: f32, height: f32) -> [Colour; 2] {
+    let (mut ground, unrest) = canvas.ground(panel[0].bounds().unwrap_or(canvas.frame()));
     if dice.chance(if unrest > 25.0 { 0.93 } else { 0.45 }) {
         ground = colour(dice);
-        canvas.fill(&panel, ground, slope(dice, 15.0));
+        canvas.fill(panel, ground, slope(dice, 15.0));
     }
     let ink = against(dice, ground);
-    if dice.chance(if curved { 0.5 } else { 0.15 }) {
+    if dice.chance(rim) {
         let rim = if dice.chance(0.6) { ink } else { colour(dice) };
-        canvas.stroke(&panel, rim, height * dice.between(0.04, 0.12));
+        canvas.stroke(panel, rim, height * dice.between(0.04, 0.12));
     }
-    letter(
-        dice,
-        canvas,
-        &block.ink.iter().map(|word| placing.shape(word)).collect::<Vec<_>>(),
-        [ink, ground],
-        height,
-    );
-    block.truth.0.iter_mut().for_each(|mark| mark.band = placing.band(&mark.band));
-    canvas.label(block.truth);
+    [ink, ground]
+}
+
+fn put(dice: &mut Dice, canvas: &mut Canvas, block: Block, curved: bool, height: f32, turn: f32) {
+    let Some(text) = block.bounds() else { return };
+    let margin = Point::new(dice.between(0.25, 1.2), dice.between(0.15, 0.7));
+    let mut area = Rect::around([text.corners()[0] - margin, text.corners()[2] + margin]);
+    let bend = if curved { Bend::any(dice, area) } else { Bend::Straight };
+    let mut panel = Outline::rect(area);
+    if !curved && area.width() < 1.8 * area.height() && dice.chance(0.3) {
+        area = area.grown(0.15 * area.width());
+        panel = Outline::oval(area);
+    }
+    let warp = view(dice, area.width().max(area.height()), height, turn);
+    let placing = Placing { centre: area.centre(), bend, warp };
+    let mut panel = placing.shape(panel);
+    // On a shop front, curved words are mostly on a board that does not follow them.
+    if let Some(board) = panel.bounds().filter(|_| curved && dice.chance(0.45)) {
+        panel = Outline::polygon(board.corners());
+    }
+    let Some(spot) = find_room(dice, canvas, panel.points()) else { return };
+    let panel = [panel.moved(|point| point + spot)];
+    let (words, unrest) = (!block.truth.0.is_empty(), canvas.ground(panel[0].bounds().unwrap_or(area)).1);
+    let shapes = Placing { warp: warp.shifted(spot), ..placing }.label(canvas, block);
+    if words && height > 15.0 && dice.chance(0.07) {
+        return lettering::subtitle(dice, canvas, &shapes, height);
+    }
+    if words && height > 20.0 && dice.chance(0.06) {
+        if unrest > 10.0 {
+            canvas.fill(&panel, colour(dice).map(|value| 60.0 + 0.5 * value), slope(dice, 20.0));
+        }
+        return lettering::emboss(dice, canvas, &shapes, height);
+    }
+    let colours = backing(dice, canvas, &panel, if curved { 0.35 } else { 0.15 }, height);
+    lettering::paint(dice, canvas, &shapes, colours, height);
+}
+
+/// A round logo: words above and below, around an emblem or a short word.
+fn seal(dice: &mut Dice, hands: &Hands, canvas: &mut Canvas, height: f32, turn: f32) {
+    let hand = hands.any(dice, false);
+    let arcs =
+        [dice.factor(3.0, 12.0), dice.factor(1.0, 7.0)].map(|span| Block::rows(dice, &hand, 1, span, false));
+    let [Some(above), Some(below)] = arcs.each_ref().map(Block::bounds) else { return };
+    let radius = ((above.width() + below.width() + 2.0) / dice.between(3.8, 2.0 * PI)).max(2.0);
+    let (rim, warp) = (dice.between(0.7, 1.1), view(dice, 2.0 * radius + 2.0, height, turn));
+    let disc = |radius: f32, warp: Warp| {
+        [Outline::oval(Rect::new(0.0, 0.0, 0.0, 0.0).grown(radius)).moved(|point| warp.of(point))]
+    };
+    let Some(spot) = find_room(dice, canvas, disc(radius + rim, warp)[0].points()) else { return };
+    let warp = warp.shifted(spot);
+    let colours = backing(dice, canvas, &disc(radius + rim, warp), 0.7, height);
+    if dice.chance(0.6) {
+        canvas.stroke(&disc(radius - rim, warp), colours[0], height * dice.between(0.03, 0.1));
+    }
+    let mut shapes = Vec::new();
+    for ((block, area), radius) in arcs.into_iter().zip([above, below]).zip([radius, -radius]) {
+        let warp = Warp::shift(Point::new(0.0, -radius)).then(warp);
+        shapes
+            .extend(Placing { centre: area.centre(), bend: Bend::Circle(radius), warp }.label(canvas, block));
+    }
+    let middle = if dice.chance(0.6) {
+        Block::of_shape(hands.icon(dice))
+    } else {
+        Block::rows(dice, &hand, 1, 0.5, false)
+    };
+    if let Some(area) = middle.bounds() {
+        let size = 1.6 * (radius - rim) / area.width().hypot(area.height());
+        let warp = Warp::shift(Point::default()).scaled(size, size).then(warp);
+        shapes.extend(Placing { centre: area.centre(), bend: Bend::Straight, warp }.label(canvas, middle));
+    }
+    lettering::paint(dice, canvas, &shapes, colours, height);
 }
 
 /// Takes a free spot for `outline`, and returns how far it must move to be there.
@@ -139,47 +252,4 @@ fn find_room(dice: &mut Dice, canvas: &mut Canvas, outline: &[Point]) -> Option<
         (0..6).map(|_| corner * 0.05 + dice.point(corner * 0.9)).find(|&spot| canvas.is_free(&at(spot)))?;
     canvas.take(&at(spot));
     Some(spot)
-}
-
-/// Paints `words` with whatever befalls them: weight, shadow, outline, glow, blur and wear.
-fn letter(
-    dice: &mut Dice,
-    canvas: &mut Canvas,
-    words: &[Outline],
-    [mut ink, ground]: [Colour; 2],
-    height: f32,
-) {
-    let (large, flat) = (height > 24.0, Point::default());
-    let weight = if large && dice.chance(0.2) { height * dice.between(0.02, 0.06) } else { 0.0 };
-    if dice.chance(0.15) {
-        let (shade, step) =
-            (against(dice, ink), (dice.point(Point::new(0.1, 0.1)) - Point::new(0.05, 0.05)) * height);
-        let shadows = [1.0, 2.0]
-            .into_iter()
-            .flat_map(|far| words.iter().map(move |word| word.clone().moved(|point| point + step * far)));
-        canvas.fill(&shadows.collect::<Vec<_>>(), shade, flat);
-    }
-    if height > 16.0 && dice.chance(0.15) {
-        let hollow = large && dice.chance(0.25);
-        let rim = canvas.cover(words, true, weight + height * dice.between(0.04, 0.16));
-        canvas.paint(&rim, if hollow { ink } else { against(dice, ink) }, flat);
-        ink = if hollow { ground } else { ink };
-    }
-    let mut cover = canvas.cover(words, true, weight);
-    if dice.chance(0.06) {
-        canvas.paint(&cover.blurred((0.12 * height).min(4.0)), ink, flat);
-    }
-    if large && weight > 0.0 && dice.chance(0.15) {
-        let pitch = (height as u32 / 10).max(3);
-        cover = cover.worn(|x, y| f32::from(x % pitch > 0 && y % pitch > 0));
-    }
-    if dice.chance(0.45) {
-        cover = cover.blurred(dice.between(0.3, (0.3 + 0.04 * height).min(2.2)));
-    }
-    if dice.chance(0.12) {
-        let wear: Vec<_> = (0..1021).map(|_| dice.between(0.4, 1.5)).collect();
-        cover = cover.worn(|x, y| wear[(x / 3 + y / 3 * 89) as usize % wear.len()]);
-    }
-    let spread = dice.of(&[0.0, 8.0, 20.0]);
-    canvas.paint(&cover, ink, slope(dice, spread));
 }

@@ -3,58 +3,65 @@
 use super::fonts::{Letter, Shaped};
 use super::hand::{Hand, Hands};
 use super::outline::Outline;
-use super::scripts::{LONE, Style};
+use super::scripts::Style;
 use crate::Level;
 use crate::dataset::{Mark, Truth};
 use crate::dice::Dice;
 use crate::geometry::{Band, Point, Rect};
 
+/// The room between a word's ink and its outline.
+const ROOM: f32 = 0.08;
+/// The outline of a dash or a point is widened to this, so that there is something to find.
+const LEAST_SIDES: Point = Point::new(0.4, 0.6);
+/// Letters that are further apart than this are each a word.
+const WIDEST_TRACKING: f32 = 0.8;
+
 #[derive(Default)]
 pub(super) struct Block {
-    /// Shapes to fill: one for each word, rule or icon.
+    /// Shapes to fill: one for each word or icon.
     pub(super) ink: Vec<Outline>,
+    /// The same for its rules, which may have another colour.
+    pub(super) rules: Vec<Outline>,
     pub(super) truth: Truth,
-    /// Between the ink and the edge of a label.
-    pad: f32,
 }
 
 /// A word whose letters have their places in the block.
-struct Placed {
-    text: String,
-    letters: Vec<Letter>,
+pub(super) struct Placed {
+    pub(super) text: String,
+    pub(super) letters: Vec<Letter>,
 }
 
-fn placed((text, shaped): (String, Shaped), origin: Point) -> Placed {
+pub(super) fn placed((text, shaped): (String, Shaped), origin: Point) -> Placed {
     let moved = |letter: Letter| Letter { outline: letter.outline.moved(|point| point + origin), ..letter };
     Placed { text, letters: shaped.letters.into_iter().map(moved).collect() }
 }
 
-fn ink_of(letters: &[Letter]) -> Option<Rect> {
+pub(super) fn ink_of(letters: &[Letter]) -> Option<Rect> {
     letters.iter().filter_map(|letter| letter.outline.bounds()).reduce(Rect::union)
 }
 
-fn lone(dice: &mut Dice) -> String {
-    char::from(dice.of(LONE)).into()
+fn outline_of(ink: Rect) -> Rect {
+    ink.grown(ROOM).union(Rect::around([ink.centre() - LEAST_SIDES * 0.5, ink.centre() + LEAST_SIDES * 0.5]))
 }
 
 impl Block {
-    fn new(dice: &mut Dice) -> Self {
-        Self { pad: dice.between(0.04, 0.11), ..Self::default() }
+    /// One shape, and no text.
+    pub(super) fn of_shape(shape: Outline) -> Self {
+        Self { ink: vec![shape], ..Self::default() }
     }
 
     /// `None` if it is empty.
     pub(super) fn bounds(&self) -> Option<Rect> {
-        self.ink.iter().filter_map(Outline::bounds).reduce(Rect::union).map(|rect| rect.grown(self.pad))
+        self.ink.iter().chain(&self.rules).filter_map(Outline::bounds).reduce(Rect::union).map(outline_of)
     }
 
     /// Adds one line of `words`, in reading order, that runs rightwards or downwards.
-    fn line(&mut self, words: Vec<Placed>, direction: Point) {
+    pub(super) fn line(&mut self, words: Vec<Placed>, direction: Point) {
         let mark = |level, rect: Rect, text: &str| Mark {
             text: text.into(),
             ..Mark::new(level, Band::from(rect).facing(direction), true)
         };
-        let rects: Vec<_> =
-            words.iter().filter_map(|word| Some(ink_of(&word.letters)?.grown(self.pad))).collect();
+        let rects: Vec<_> = words.iter().filter_map(|word| ink_of(&word.letters).map(outline_of)).collect();
         let text = words.iter().map(|word| &word.text[..]).collect::<Vec<_>>().join(" ");
         self.truth
             .0
@@ -64,9 +71,8 @@ impl Block {
             // A character's box is as high as its word, and reaches halfway to its neighbours.
             let [start, end] = [rect.corners()[0], rect.corners()[2]].map(|corner| corner.dot(direction));
             let inks: Vec<_> = word.letters.iter().filter_map(|letter| letter.outline.bounds()).collect();
-            let borders = inks
-                .windows(2)
-                .map(|pair| (pair[0].corners()[2] + pair[1].corners()[0]).dot(direction) / 2.0);
+            let borders =
+                inks.array_windows().map(|[a, b]| (a.corners()[2] + b.corners()[0]).dot(direction) / 2.0);
             let (mut from, mut ink) = (0.0, Outline::default());
             for (letter, border) in word.letters.into_iter().zip(borders.chain([end])) {
                 let to = ((border - start) / (end - start)).max(from + 1e-3);
@@ -86,10 +92,11 @@ impl Block {
 
     /// `rows` of words that aim at a length of `span`. In a `table`, wide gaps part them into cells.
     pub(super) fn rows(dice: &mut Dice, hand: &Hand<'_>, rows: usize, span: f32, table: bool) -> Self {
-        let mut block = Self::new(dice);
-        let space = hand.space() * dice.between(0.95, 1.7) + 2.0 * hand.tracking.max(0.0);
+        let (mut block, solid) =
+            (Self::default(), rows > 3 && hand.style() == Style::Latin && dice.chance(0.2));
+        let space = hand.space() * dice.between(0.85, 1.7).max(1.0) + 2.0 * hand.tracking.max(0.0);
         let (leading, cell, centred) =
-            (dice.between(0.02, 0.6), dice.between(4.0, 9.0), !table && dice.chance(0.4));
+            (dice.factor(0.06, 0.9), dice.between(4.0, 9.0), !table && dice.chance(0.4));
         let mut top = 0.0;
         for _ in 0..rows {
             let (mut lines, mut x, length) = (vec![Vec::new()], 0.0, span * dice.between(0.5, 1.0));
@@ -115,78 +122,53 @@ impl Block {
             if rows > 3 {
                 ink = ink.union(Rect::new(0.0, -0.75, 1.0, 0.95));
             }
-            let origin = Point::new(if centred { -x / 2.0 } else { 0.0 }, top - ink.top);
+            let origin =
+                Point::new(if centred { -x / 2.0 } else { 0.0 }, top - if solid { -0.75 } else { ink.top });
             for mut line in lines {
                 if line.iter().any(|((_, shaped), _)| shaped.right_to_left) {
                     line.reverse();
                 }
-                block.line(
-                    line.into_iter().map(|(word, x)| placed(word, origin + Point::new(x, 0.0))).collect(),
-                    Point::RIGHT,
-                );
+                let words = line.into_iter().map(|(word, x)| placed(word, origin + Point::new(x, 0.0)));
+                let alone = |letter: Letter| Placed { text: letter.text.clone(), letters: vec![letter] };
+                let words = if hand.tracking > WIDEST_TRACKING {
+                    words.flat_map(|word| word.letters).map(alone).collect()
+                } else {
+                    words.collect()
+                };
+                block.line(words, Point::RIGHT);
             }
-            top += ink.height() + block.pad + leading;
+            // Set solid, the tails of one row touch the next.
+            top += if solid { 0.97 + 0.15 * leading } else { ink.height() + leading };
         }
         block
     }
 
-    /// One word with its letters under each other.
-    pub(super) fn stacked(dice: &mut Dice, hand: &Hand<'_>) -> Self {
-        let (mut block, mut y) = (Self::new(dice), 0.0);
-        if let Some((text, shaped)) = hand.word(dice) {
-            let lowered = |letter: Letter| {
-                let ink = letter.outline.bounds()?;
-                let shift = Point::new(-ink.centre().x, y - ink.top);
-                y += ink.height().max(0.6) + 0.15 + hand.tracking.max(0.0);
-                Some(Letter { outline: letter.outline.moved(|point| point + shift), ..letter })
-            };
-            let letters = shaped.letters.into_iter().filter_map(lowered).collect();
-            block.line(vec![Placed { text, letters }], Point::RIGHT.turned());
-        }
-        block
-    }
-
-    /// Short tokens in cells, as on a calendar, a keypad or a chart's axis. One cell is a lone sign.
-    pub(super) fn grid(dice: &mut Dice, hand: &Hand<'_>, rows: usize, columns: usize) -> Self {
-        let (mut block, many) = (Self::new(dice), rows * columns > 1);
-        let (greatest, filled, boxed) = (
-            dice.of(&[0, 9, 9, 40]) * usize::from(many),
-            dice.of(&[1.0, 1.0, 0.5]),
-            many && dice.chance(0.55),
-        );
-        let across = if greatest > 9 { 1.1 } else { 0.6 } + hand.tracking.max(0.0) + dice.factor(1.0, 4.0);
-        let down = if across < 3.0 && dice.chance(0.4) { across } else { dice.between(1.4, 3.0) };
-        for (row, column) in (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column))) {
-            let cell = Rect::new(column as f32 * across, row as f32 * down, across, down);
-            let token = if greatest > 0 { dice.count(0, greatest).to_string() } else { lone(dice) };
-            if let Some(word) = hand.write(&token).filter(|_| !many || dice.chance(filled)) {
-                let middle = ink_of(&word.1.letters).map_or(Point::default(), Rect::centre);
-                block.line(vec![placed(word, cell.centre() - middle)], Point::RIGHT);
-            }
-            for side in (0..4).filter(|_| boxed) {
-                block.rule(cell.corners()[side], cell.corners()[(side + 1) % 4]);
-            }
-        }
-        block
-    }
-
-    fn rule(&mut self, from: Point, to: Point) {
-        self.ink.push(Outline::polygon(Rect::around([from, to]).grown(0.03).corners()));
+    pub(super) fn rule(&mut self, from: Point, to: Point) {
+        self.rules.push(Outline::polygon(Rect::around([from, to]).grown(0.03).corners()));
     }
 
     fn line_bounds(&self) -> Vec<Rect> {
         self.truth.at(Level::Line).map(|line| line.band.bounds()).collect()
     }
 
-    /// With a rule under each line and, in a `table`, one before it.
-    pub(super) fn ruled(mut self, table: bool) -> Self {
+    /// With a rule under each line and one before it.
+    pub(super) fn ruled(mut self) -> Self {
         for line in self.line_bounds() {
             let [top_left, _, bottom_right, bottom_left] =
                 Rect { left: line.left - 0.3, right: line.right + 1.2, ..line }.corners();
             self.rule(bottom_left, bottom_right);
-            if table {
-                self.rule(top_left - Point::new(0.0, 0.3), bottom_left);
-            }
+            self.rule(top_left - Point::new(0.0, 0.3), bottom_left);
+        }
+        self
+    }
+
+    /// With its lines underlined or struck out.
+    pub(super) fn ruled_through(mut self, dice: &mut Dice) -> Self {
+        let downs = [dice.between(0.45, 0.6), dice.between(0.75, 1.05)];
+        let (down, beyond) = (dice.of(&downs), dice.between(-3.0, 3.0).max(0.0));
+        for line in self.line_bounds() {
+            let y = line.top + down * line.height();
+            self.rule(Point::new(line.left, y), Point::new(line.right + beyond, y));
         }
         self
     }
@@ -203,10 +185,5 @@ impl Block {
             below = line.bottom;
         }
         self
-    }
-
-    /// One icon, and no text.
-    pub(super) fn icon(dice: &mut Dice, hands: &Hands) -> Self {
-        Self { ink: vec![hands.icon(dice)], ..Self::new(dice) }
     }
 }

@@ -1,252 +1,191 @@
 //! A convolution of any size, stride and grouping, and its two gradients.
 
-use std::borrow::Cow;
+use bytemuck::cast_slice;
 
-use rayon::prelude::*;
-
-use super::product::{Multiplier, Panels, Product};
+use super::gemm::{Gemm, Panel, ToMaps, ToSums};
+use super::maps::{Allocator, Buffer, Maps, Shape};
+use super::packing::{Filters, Wiring, across_images};
+use crate::net::Conv;
+use crate::net::cpu::Tiled;
 use crate::net::cpu::plan::GROUP;
+use crate::net::cpu::unit::Unit;
 
-/// Pixels that the weights' gradient sums over at a time, so that their panels stay in cache.
+/// Pixels that the weights' gradient sums over at a time, so that their panel stays in cache.
 const PIXEL_RUN: usize = 192;
-/// Small images are taken together in lots of about this many pixels.
-const LOT: usize = 1024;
-/// The span of a convolution whose outputs all read the same inputs.
-const DENSE: usize = 1 << 30;
 
-/// The sizes of one convolution. Its weights are outputs × inputs of one group × rows × columns.
-#[derive(Clone, Copy, Debug)]
-pub(in crate::net) struct Convolution {
-    pub(in crate::net) images: usize,
-    /// The input's rows and columns.
-    pub(in crate::net) cells: [usize; 2],
-    pub(in crate::net) inputs: usize,
-    pub(in crate::net) outputs: usize,
-    pub(in crate::net) size: usize,
-    pub(in crate::net) stride: usize,
-    pub(in crate::net) groups: usize,
+/// With a stride, only some taps reach each input pixel. The pixels of a phase share their taps.
+struct Phase<V> {
+    /// The row and the column of its first pixel.
+    first: [usize; 2],
+    taps: Vec<usize>,
+    weights: Buffer<V>,
 }
 
-/// The shape of a batch of maps, and of the border of zeros that the products need around each.
-#[derive(Clone, Copy)]
-struct Maps {
-    cells: [usize; 2],
-    channels: usize,
-    border: usize,
+pub(super) struct Convolution<U: Unit, const VECTORS: usize, const PIXELS: usize> {
+    kernels: Tiled<U, VECTORS, PIXELS>,
+    pub(super) wiring: Wiring,
+    size: usize,
+    stride: usize,
+    weights: Buffer<f32>,
+    /// Empty unless the input's gradient is needed.
+    phases: Vec<Phase<U::Value>>,
 }
 
-impl Maps {
-    fn pixels(self) -> usize {
-        self.cells[0] * self.cells[1]
-    }
-
-    /// Where a pixel is among bordered maps, counted from the border's corner.
-    fn at(self, [image, y, x]: [usize; 3]) -> usize {
-        let [rows, columns] = self.cells.map(|side| side + 2 * self.border);
-        ((image * rows + y) * columns + x) * self.channels
-    }
-
-    fn bordered(self, values: &[f32]) -> Cow<'_, [f32]> {
-        if self.border == 0 {
-            return values.into();
-        }
-        let length = self.at([values.len() / (self.pixels() * self.channels), 0, 0]);
-        let mut out = Vec::with_capacity(length);
-        for (i, row) in values.chunks_exact(self.cells[1] * self.channels).enumerate() {
-            out.resize(self.at([i / self.cells[0], i % self.cells[0] + self.border, self.border]), 0.0);
-            out.extend_from_slice(row);
-        }
-        out.resize(length, 0.0);
-        out.into()
-    }
-}
-
-/// Finds the taps that join an input to an output.
-struct Filters {
-    /// The runs of channels that the products keep apart: a power of two. A run may hold several
-    /// groups, with zero weights between them.
-    span: usize,
-    /// For each output, the first input of its group, counted within its span.
-    firsts: Vec<usize>,
-    inputs: usize,
-    taps: usize,
-}
-
-impl Filters {
-    /// `input` is counted within the output's span. `None` if they are in different groups.
-    #[inline(always)]
-    fn find(&self, output: usize, input: usize) -> Option<usize> {
-        let input = input.wrapping_sub(self.firsts[output]);
-        (input < self.inputs).then(|| (output * self.inputs + input) * self.taps)
-    }
-}
-
-/// Values for `pixels`, which `fill` adds up in numbered lots of `lot` pixels, with their channels
-/// padded to whole vectors.
-fn results(pixels: usize, lot: usize, channels: usize, fill: impl Fn(usize, &mut [f32]) + Sync) -> Vec<f32> {
-    let padded = channels.next_multiple_of(GROUP);
-    let mut values = vec![0.0; pixels * padded];
-    values.par_chunks_mut(lot * padded).enumerate().for_each(|(i, out)| fill(i, out));
-    if padded > channels {
-        (1..pixels).for_each(|pixel| {
-            values.copy_within(pixel * padded..pixel * padded + channels, pixel * channels)
-        });
-        values.truncate(pixels * channels);
-    }
-    values
-}
-
-/// For each image, every `step`-th place from `first` on that is below `ends`.
-fn grid(images: usize, first: [usize; 2], ends: [usize; 2], step: usize) -> Vec<[usize; 3]> {
-    let mut places = Vec::with_capacity(images * ends[0].div_ceil(step) * ends[1].div_ceil(step));
-    for image in 0..images {
-        for y in (first[0]..ends[0]).step_by(step) {
-            places.extend((first[1]..ends[1]).step_by(step).map(|x| [image, y, x]));
+/// What `each` makes of every `step`-th row of each image from `first` on, and of how many pixels
+/// of it are taken.
+fn by_rows<T, I: Iterator<Item = T>>(
+    shape: Shape,
+    first: [usize; 2],
+    step: usize,
+    each: impl Fn([usize; 2], usize) -> I,
+) -> Vec<T> {
+    let mut all =
+        Vec::with_capacity(shape.images * shape.cells[0].div_ceil(step) * shape.cells[1].div_ceil(step));
+    for image in 0..shape.images {
+        for y in (first[0]..shape.cells[0]).step_by(step) {
+            all.extend(each([image, y], shape.cells[1].saturating_sub(first[1]).div_ceil(step)));
         }
     }
-    places
+    all
 }
 
-/// Rows that start at `starts`, and whose results lie one after the other.
-fn placed(starts: Vec<usize>, channels: usize) -> Vec<[usize; 2]> {
-    starts.into_iter().enumerate().map(|(i, start)| [start, i * channels.next_multiple_of(GROUP)]).collect()
+/// The offsets of `count` words from each of `starts`.
+fn offsets(starts: impl Iterator<Item = usize>, count: usize) -> Vec<u32> {
+    let mut offsets = Vec::new();
+    starts.for_each(|start| offsets.extend(start as u32..(start + count) as u32));
+    offsets
 }
 
-fn narrowed(offsets: impl IntoIterator<Item = usize>) -> Vec<u32> {
-    offsets.into_iter().map(|offset| offset as u32).collect()
-}
-
-impl Convolution {
-    /// The output's rows and columns.
-    pub(in crate::net) fn output_cells(&self) -> [usize; 2] {
-        self.cells.map(|side| side.div_ceil(self.stride))
-    }
-
-    /// The input's maps, the output's, and the images in a lot.
-    fn maps(&self) -> (Maps, Maps, usize) {
-        let [from, to] = [(self.cells, self.inputs), (self.output_cells(), self.outputs)]
-            .map(|(cells, channels)| Maps { cells, channels, border: self.size / 2 });
-        (from, to, LOT.div_ceil(from.pixels()).min(self.images))
-    }
-
-    fn filters(&self) -> Filters {
-        let inputs = self.inputs / self.groups;
-        let span = inputs.next_power_of_two().max(GROUP);
-        let fits = span.is_multiple_of(inputs) && self.inputs.is_multiple_of(span);
-        let span = if self.groups > 1 && self.inputs == self.outputs && fits { span } else { DENSE };
-        let firsts = (0..self.outputs).map(|output| output / (self.outputs / self.groups) * inputs % span);
-        Filters { span, firsts: firsts.collect(), inputs, taps: self.size * self.size }
-    }
-
-    /// Where the window of each of a lot's output pixels starts in its bordered input, and where
-    /// each tap of each input of a span lies from there.
-    fn windows(&self, span: usize) -> [Vec<usize>; 2] {
-        let (from, _, lot) = self.maps();
-        let taps = grid(1, [0; 2], [self.size; 2], 1).into_iter().map(|tap| from.at(tap));
-        let starts = grid(lot, [0; 2], self.cells, self.stride).into_iter().map(|place| from.at(place));
-        [starts.collect(), taps.flat_map(|tap| tap..tap + span.min(self.inputs)).collect()]
-    }
-
-    pub(in crate::net) fn forward(&self, with: &dyn Multiplier, input: &[f32], weights: &[f32]) -> Vec<f32> {
-        let ((from, to, lot), filters) = (self.maps(), self.filters());
-        let (span, [starts, offsets]) = (filters.span, self.windows(filters.span));
-        let depth = span.min(self.inputs);
-        let panels = &Panels::new(with, [offsets.len(), self.outputs], |row, first, part| {
-            let (tap, input) = (row / depth, row % depth);
-            for (value, output) in part.iter_mut().zip(first..) {
-                *value = filters.find(output, input).map_or(0.0, |at| weights[at + tap]);
-            }
-        });
-        let (rows, offsets) = (placed(starts, self.outputs), &narrowed(offsets));
-        let lots: Vec<_> = input.chunks(lot * from.pixels() * self.inputs).collect();
-        results(self.images * to.pixels(), lot * to.pixels(), self.outputs, |i, out| {
-            let rows = &rows[..out.len() / self.outputs.next_multiple_of(GROUP)];
-            with.add(Product { values: &from.bordered(lots[i]), rows, offsets, panels, span }, out);
-        })
-    }
-
-    /// The gradient of the input, from that of the output.
-    ///
-    /// With a stride, only some taps reach each input pixel, so the pixels are taken in phases that
-    /// share their taps.
-    pub(in crate::net) fn input_gradient(
-        &self,
-        with: &dyn Multiplier,
-        gradient: &[f32],
+impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Convolution<U, VECTORS, PIXELS> {
+    /// Packs `weights`, for the input's gradient too if `backwards`.
+    pub(super) fn new(
+        unit: U,
+        allocator: &Allocator,
+        (conv, inputs): (&Conv, usize),
         weights: &[f32],
-    ) -> Vec<f32> {
-        let (Self { cells, inputs, outputs, size, stride, .. }, (from, to, lot)) = (*self, self.maps());
-        let (filters, padded) = (self.filters(), inputs.next_multiple_of(GROUP));
-        let (span, depth) = (filters.span, filters.span.min(outputs));
-        let phase = |[_, down, across]: [usize; 3]| {
-            let taps = grid(1, [down, across].map(|phase| (phase + to.border) % stride), [size; 2], stride);
-            let source = |phase: usize, tap: usize| (phase + to.border + to.border * stride - tap) / stride;
-            let corners = taps.iter().map(|&[_, y, x]| to.at([0, source(down, y), source(across, x)]));
-            let offsets = narrowed(corners.flat_map(|corner| corner..corner + depth));
-            let panels = Panels::new(with, [offsets.len(), inputs], |row, first, part| {
-                let ([_, y, x], output) = (taps[row / depth], row % depth);
-                for (value, input) in part.iter_mut().zip(first..) {
-                    let filter = filters.find((input & !(span - 1)) + output, input & (span - 1));
-                    *value = filter.map_or(0.0, |at| weights[at + y * size + x]);
-                }
-            });
-            let row = |[i, y, x]: [usize; 3]| {
-                [to.at([i, y / stride, x / stride]), ((i * cells[0] + y) * cells[1] + x) * padded]
-            };
-            (
-                grid(lot, [down, across], cells, stride).into_iter().map(row).collect::<Vec<_>>(),
-                offsets,
-                panels,
-            )
+        backwards: bool,
+    ) -> Self {
+        let Conv { outputs, size, stride, groups, .. } = *conv;
+        let wiring = Wiring { inputs, outputs, groups, taps: size * size };
+        let filters = Filters::new(unit, allocator, wiring, weights);
+        let panels = |channels: usize| Tiled::<U, VECTORS, PIXELS>::panels(channels.next_multiple_of(GROUP));
+        let phase = |i: usize| {
+            let first = [i / stride, i % stride];
+            let reaches = |tap: usize, first: usize| tap % stride == (first + size / 2) % stride;
+            let taps =
+                (0..wiring.taps).filter(|tap| reaches(tap / size, first[0]) && reaches(tap % size, first[1]));
+            let taps: Vec<_> = taps.collect();
+            Phase { first, weights: filters.by_output(&taps, panels(inputs)), taps }
         };
-        let phases: Vec<_> = grid(1, [0; 2], [stride; 2], 1).into_iter().map(phase).collect();
-        let lots: Vec<_> = gradient.chunks(lot * to.pixels() * outputs).collect();
-        results(self.images * from.pixels(), lot * from.pixels(), inputs, |i, out| {
-            let values = &to.bordered(lots[i]);
-            for (rows, offsets, panels) in &phases {
-                let rows = &rows[..rows.partition_point(|row| row[1] < out.len())];
-                with.add(Product { values, rows, offsets, panels, span }, out);
-            }
-        })
+        let phases = (0..stride * stride).filter(|_| backwards).map(phase).collect();
+        Self {
+            kernels: Tiled(unit),
+            wiring,
+            size,
+            stride,
+            weights: filters.by_input(panels(outputs)),
+            phases,
+        }
     }
 
-    /// The gradient of the weights, from that of the output. It is the forward product with pixels
-    /// and taps in each other's places.
-    pub(in crate::net) fn weight_gradient(
+    /// The product of `padded` activations with packed weights.
+    fn multiply(
         &self,
-        with: &dyn Multiplier,
-        gradient: &[f32],
-        input: &[f32],
-    ) -> Vec<f32> {
-        let ((from, to, lot), filters, outputs) = (self.maps(), self.filters(), self.outputs);
-        let (span, [starts, offsets]) = (filters.span, self.windows(filters.span));
-        let (rows, pixels) = (&placed(offsets, outputs), narrowed(starts));
-        let sums = results(rows.len(), rows.len(), outputs, |_, out| {
-            let lots = input
-                .chunks(lot * from.pixels() * self.inputs)
-                .zip(gradient.chunks(lot * to.pixels() * outputs));
-            for (input, gradient) in lots {
-                let values = &from.bordered(input);
-                for (offsets, run) in pixels.chunks(PIXEL_RUN).zip(gradient.chunks(PIXEL_RUN * outputs)) {
-                    let offsets = &offsets[..run.len() / outputs];
-                    let panels = &Panels::new(with, [offsets.len(), outputs], |pixel, first, part| {
-                        part.copy_from_slice(&run[pixel * outputs + first..][..part.len()]);
-                    });
-                    with.add(Product { values, rows, offsets, panels, span }, out);
-                }
-            }
+        padded: &Maps<U::Value>,
+        (rows, offsets): (&[[usize; 2]], &[u32]),
+        weights: &[f32],
+        columns: usize,
+        mut out: ToMaps<'_, U::Value>,
+    ) {
+        let words: &[f32] = cast_slice(&padded.values);
+        let panel = |first: usize, width: usize| Panel {
+            right: &weights[first * offsets.len()..][..width * offsets.len()],
+            left: &words[self.wiring.span_start(first) / U::PER_WORD..],
+        };
+        let grouped = self.wiring.span() == Some(GROUP);
+        self.kernels.gemm(&Gemm { rows, offsets, columns, grouped, panel: &panel }, &mut out);
+    }
+
+    /// `bias` is padded as the outputs are, and `floor` is the least result.
+    pub(super) fn forward(&self, input: &Maps<U::Value>, bias: &[f32], floor: f32) -> Maps<U::Value> {
+        let Self { wiring, size, stride, .. } = *self;
+        let padded = (size > 1).then(|| input.padded(size / 2));
+        let padded = padded.as_ref().unwrap_or(input);
+        let (from, step) = (padded.shape, input.shape.pitch / U::PER_WORD);
+        let to = Shape::new(from.images, input.shape.cells.map(|side| side.div_ceil(stride)), wiring.outputs);
+        let rows = by_rows(to, [0; 2], 1, |[image, y], count| {
+            let (start, place) = (from.at([image, y * stride, 0]), to.at([image, y, 0]));
+            (0..count).map(move |x| [(start + x * stride) * step, (place + x) * to.pitch])
         });
-        let (depth, mut weights) =
-            (span.min(self.inputs), vec![0.0; outputs * filters.inputs * filters.taps]);
-        // A few outputs at a time, so that both sides of the transposition stay in cache.
-        for first in (0..outputs).step_by(GROUP) {
-            for (row, sums) in sums.chunks_exact(outputs).enumerate() {
-                let (tap, input) = (row / depth, row % depth);
-                for (output, &sum) in sums.iter().enumerate().skip(first).take(GROUP) {
-                    filters.find(output, input).inspect(|at| weights[at + tap] = sum);
-                }
-            }
+        let taps = (0..wiring.taps).map(|tap| from.at([0, tap / size, tap % size]) * step);
+        let offsets = offsets(taps, wiring.span().unwrap_or(wiring.inputs).div_ceil(U::PER_WORD));
+        let mut output = Maps::new(input.allocator(), to);
+        let out = ToMaps { out: &mut output.values, bias: Some(bias), floor };
+        self.multiply(padded, (&rows, &offsets), &self.weights, to.pitch, out);
+        output
+    }
+
+    /// The gradient of an input of shape `to`, added to the one `so_far`.
+    pub(super) fn input_gradient(
+        &self,
+        gradient: &Maps<U::Value>,
+        to: Shape,
+        so_far: Option<Maps<U::Value>>,
+    ) -> Maps<U::Value> {
+        let (&Self { wiring, size, stride, .. }, border) = (self, self.size / 2);
+        let padded = (size > 1).then(|| gradient.padded(border));
+        let padded = padded.as_ref().unwrap_or(gradient);
+        let (from, step) = (padded.shape, padded.shape.pitch / U::PER_WORD);
+        let zeros = so_far.is_none().then(|| vec![0.0; to.pitch]);
+        let mut result = so_far.unwrap_or_else(|| Maps::new(gradient.allocator(), to));
+        for Phase { first, taps, weights } in &self.phases {
+            let rows = by_rows(to, *first, stride, |[image, y], count| {
+                let (start, place) = (from.at([image, y / stride, 0]), to.at([image, y, first[1]]));
+                (0..count).map(move |x| [(start + x) * step, (place + x * stride) * to.pitch])
+            });
+            let source = |first: usize, tap: usize| (first + border + border * stride - tap) / stride;
+            let taps = taps.iter().map(|tap| [0, source(first[0], tap / size), source(first[1], tap % size)]);
+            let count = wiring.span().unwrap_or(wiring.outputs).div_ceil(U::PER_WORD);
+            let offsets = offsets(taps.map(|tap| from.at(tap) * step), count);
+            let out = ToMaps { out: &mut result.values, bias: zeros.as_deref(), floor: f32::NEG_INFINITY };
+            self.multiply(padded, (&rows, &offsets), cast_slice(weights), to.pitch, out);
         }
-        weights
+        result
+    }
+
+    /// The gradient of the weights, as [`Wiring::unpacked`] takes it. It is the forward product with
+    /// pixels and taps in each other's places.
+    pub(super) fn weight_gradient(&self, gradient: &Maps<U::Value>, input: &Maps<U::Value>) -> Vec<f32> {
+        let (&Self { wiring, size, stride, .. }, unit, columns) = (self, self.kernels.0, gradient.shape.pitch);
+        // In blocks of two groups, so that a row's words are close together from pixel to pixel.
+        let block = input.shape.pitch.min(2 * GROUP);
+        let blocks: Vec<_> = (0..input.shape.pitch).step_by(block).map(|first| (first, block)).collect();
+        let (left, from) = across_images(unit, input, &blocks, size / 2);
+        let (right, to) =
+            across_images(unit, gradient, &Vec::from_iter(Tiled::<U, VECTORS, PIXELS>::panels(columns)), 0);
+        let (left, right): (&[f32], &[f32]) = (cast_slice(&left), cast_slice(&right));
+        let channel = |channel: usize| channel / block * block * from.pixels() + channel % block;
+
+        let channels: Vec<_> = (0..wiring.span().unwrap_or(wiring.inputs)).map(channel).collect();
+        let taps = (0..wiring.taps).map(|tap| from.at([0, tap / size, tap % size]) * block);
+        let starts = taps.flat_map(|tap| channels.iter().map(move |channel| tap + channel));
+        let rows: Vec<_> = starts.enumerate().map(|(i, start)| [start, i * columns]).collect();
+        let pixels = by_rows(to, [0; 2], 1, |[image, y], count| {
+            let start = from.at([image, y * stride, 0]);
+            (0..count).map(move |x| ((start + x * stride) * block) as u32)
+        });
+        let mut sums = vec![0.0; rows.len() * columns];
+        for (run, offsets) in pixels.chunks(PIXEL_RUN).enumerate() {
+            let panel = |first: usize, width: usize| Panel {
+                right: &right[first * to.pixels() + run * PIXEL_RUN * width..][..offsets.len() * width],
+                left: &left[channel(wiring.span_start(first))..],
+            };
+            let grouped = wiring.span() == Some(GROUP);
+            self.kernels.gemm(
+                &Gemm { rows: &rows, offsets, columns, grouped, panel: &panel },
+                &mut ToSums(&mut sums),
+            );
+        }
+        sums
     }
 }

@@ -1,121 +1,122 @@
-//! Batch normalisation with a ReLU fused in, and its gradients.
+//! Batch normalisation and its gradients (Ioffe and Szegedy, section 3).
 
+use super::maps::Maps;
+use crate::net::cpu::unit::Unit;
 use crate::net::params::NORM_EPSILON;
 
 /// Pixels that are summed in f32 before the sum is carried on in f64.
-const RUN: usize = 256;
+const RUN: usize = 64;
 
-/// One normalisation of one batch. Every vector has a value for each channel.
-#[derive(Debug)]
-pub(in crate::net) struct Normalisation {
-    pub(in crate::net) mean: Vec<f32>,
-    pub(in crate::net) variance: Vec<f32>,
-    /// Whether the two are the batch's own, and so depend on it.
-    own: bool,
-    /// The output is the input times this, plus `shift`.
-    factor: Vec<f32>,
-    shift: Vec<f32>,
-    /// The least output.
-    floor: f32,
-}
-
-/// Two sums for each channel, to which `add` adds the terms of the pixel that starts at an index.
-#[inline(always)]
-fn sums(values: usize, channels: usize, mut add: impl FnMut(usize, &mut [f32], &mut [f32])) -> [Vec<f32>; 2] {
-    let (mut totals, mut run) = (vec![0.0_f64; 2 * channels], vec![0.0; 2 * channels]);
-    for start in (0..values).step_by(RUN * channels) {
-        let (first, second) = run.split_at_mut(channels);
-        (start..values.min(start + RUN * channels)).step_by(channels).for_each(|at| add(at, first, second));
-        totals.iter_mut().zip(&mut run).for_each(|(total, sum)| *total += f64::from(std::mem::take(sum)));
-    }
-    [0, channels].map(|start| totals[start..start + channels].iter().map(|&total| total as f32).collect())
-}
-
-fn inverse_deviation(variance: f32) -> f32 {
+pub(super) fn inverse_deviation(variance: f32) -> f32 {
     (variance + NORM_EPSILON).sqrt().recip()
 }
 
-impl Normalisation {
-    /// With the mean and variance that are `given`, or else with those of `input`.
-    pub(in crate::net) fn new(
-        input: &[f32],
-        scale: &[f32],
-        bias: &[f32],
-        given: Option<[Vec<f32>; 2]>,
-        relu: bool,
-    ) -> Self {
-        let (channels, own) = (scale.len(), given.is_none());
-        let [mean, variance] = given.unwrap_or_else(|| {
-            // About the first pixel, so that a large mean does not swamp the variance.
-            let (first, count) = (&input[..channels], (input.len() / channels) as f32);
-            let [sums, squares] = sums(input.len(), channels, |at, sums, squares| {
-                for (((sum, square), value), first) in
-                    sums.iter_mut().zip(squares).zip(&input[at..]).zip(first)
-                {
-                    (*sum, *square) = (*sum + (value - first), *square + (value - first).powi(2));
+/// For each channel, the sum of `a` and that of `a` times `b`.
+pub(super) fn sums<U: Unit>(unit: U, a: &Maps<U::Value>, b: &Maps<U::Value>) -> [Vec<f64>; 2] {
+    let pitch = a.shape.pitch;
+    let (mut totals, mut run) = (vec![0.0_f64; 2 * pitch], vec![0.0; 2 * pitch]);
+    unit.enter(
+        #[inline(always)]
+        || {
+            for (a, b) in a.values.chunks(RUN * pitch).zip(b.values.chunks(RUN * pitch)) {
+                for channel in (0..pitch).step_by(U::LANES) {
+                    let (mut sum, mut products) = (unit.splat(0.0), unit.splat(0.0));
+                    for (a, b) in a.chunks_exact(pitch).zip(b.chunks_exact(pitch)) {
+                        let a = unit.load(&a[channel..]);
+                        (sum, products) =
+                            (unit.add(sum, a), unit.mul_add(a, unit.load(&b[channel..]), products));
+                    }
+                    unit.store_words(sum, &mut run[channel..]);
+                    unit.store_words(products, &mut run[pitch + channel..]);
                 }
-            });
-            let variance = |c: usize| (squares[c] / count - (sums[c] / count).powi(2)).max(0.0);
-            [
-                (0..channels).map(|c| first[c] + sums[c] / count).collect(),
-                (0..channels).map(variance).collect(),
-            ]
-        });
-        let factor: Vec<_> = (0..channels).map(|c| scale[c] * inverse_deviation(variance[c])).collect();
-        let shift = (0..channels).map(|c| bias[c] - mean[c] * factor[c]).collect();
-        Self { mean, variance, own, factor, shift, floor: if relu { 0.0 } else { f32::NEG_INFINITY } }
-    }
-
-    pub(in crate::net) fn forward(&self, input: &[f32]) -> Vec<f32> {
-        let mut output = Vec::with_capacity(input.len());
-        for pixel in input.chunks_exact(self.factor.len()) {
-            let values = pixel
-                .iter()
-                .zip(&self.factor)
-                .zip(&self.shift)
-                .map(|((x, factor), shift)| x * factor + shift);
-            // Not `max`, which would hide a NaN.
-            output.extend(values.map(|value| if value < self.floor { self.floor } else { value }));
-        }
-        output
-    }
-
-    /// One pixel's gradient through the ReLU and the factor, and its terms of the two sums. As
-    /// arguments the slices are known not to overlap, which lets the loop be vectorised.
-    #[inline(never)]
-    fn pass_back(&self, input: &[f32], gradient: &mut [f32], bias: &mut [f32], scale: &mut [f32]) {
-        let count = input.len();
-        let (factor, shift, mean, floor) =
-            (&self.factor[..count], &self.shift[..count], &self.mean[..count], self.floor);
-        let (gradient, bias, scale) = (&mut gradient[..count], &mut bias[..count], &mut scale[..count]);
-        for c in 0..count {
-            let passed = gradient[c] * f32::from(input[c] * factor[c] + shift[c] > floor);
-            bias[c] += passed;
-            scale[c] += passed * (input[c] - mean[c]);
-            gradient[c] = passed * factor[c];
-        }
-    }
-
-    /// Turns the output's `gradient` into the input's, and returns those of the bias and the scale.
-    pub(in crate::net) fn backward(&self, input: &[f32], gradient: &mut [f32]) -> [Vec<f32>; 2] {
-        let channels = self.factor.len();
-        let (factor, mean) = (&self.factor, &self.mean);
-        let [bias, mut scale] = sums(input.len(), channels, |at, bias, scale| {
-            self.pass_back(&input[at..][..channels], &mut gradient[at..][..channels], bias, scale)
-        });
-        scale.iter_mut().zip(&self.variance).for_each(|(sum, &variance)| *sum *= inverse_deviation(variance));
-        if self.own {
-            let share = |c: usize| factor[c] / (input.len() / channels) as f32;
-            let slope: Vec<_> =
-                (0..channels).map(|c| share(c) * scale[c] * inverse_deviation(self.variance[c])).collect();
-            let level: Vec<_> = (0..channels).map(|c| share(c) * bias[c] - slope[c] * mean[c]).collect();
-            for (gradient, pixel) in gradient.chunks_exact_mut(channels).zip(input.chunks_exact(channels)) {
-                for (((gradient, x), slope), level) in gradient.iter_mut().zip(pixel).zip(&slope).zip(&level)
-                {
-                    *gradient -= x * slope + level;
+                for (total, &sum) in totals.iter_mut().zip(&run) {
+                    *total += f64::from(sum);
                 }
             }
-        }
-        [bias, scale]
+        },
+    );
+    [0, pitch].map(|start| totals[start..][..a.shape.channels].into())
+}
+
+/// `a` and `b`, each times a factor for each channel, plus a shift, and at least `floor`.
+fn affine<U: Unit>(
+    unit: U,
+    [a, b]: [&Maps<U::Value>; 2],
+    terms: impl Fn(usize) -> [f32; 3],
+    floor: f32,
+) -> Maps<U::Value> {
+    let (shape, mut out) = (a.shape, Maps::new(a.allocator(), a.shape));
+    let term =
+        |i: usize| (0..shape.pitch).map(|c| if c < shape.channels { terms(c)[i] } else { 0.0 }).collect();
+    let [of_a, of_b, shift]: [Vec<f32>; 3] = [0, 1, 2].map(term);
+    let run = RUN * shape.pitch;
+    let runs = out.values.chunks_mut(run).zip(a.values.chunks(run).zip(b.values.chunks(run)));
+    unit.enter(
+        #[inline(always)]
+        || {
+            for (out, (a, b)) in runs {
+                for c in (0..shape.pitch).step_by(U::LANES) {
+                    let (of_a, of_b, shift) =
+                        (unit.words(&of_a[c..]), unit.words(&of_b[c..]), unit.words(&shift[c..]));
+                    let pixels = a.chunks_exact(shape.pitch).zip(b.chunks_exact(shape.pitch));
+                    for (out, (a, b)) in out.chunks_exact_mut(shape.pitch).zip(pixels) {
+                        let sum = unit.mul_add(
+                            unit.load(&a[c..]),
+                            of_a,
+                            unit.mul_add(unit.load(&b[c..]), of_b, shift),
+                        );
+                        unit.store(unit.max(unit.splat(floor), sum), &mut out[c..]);
+                    }
+                }
+            }
+        },
+    );
+    out
+}
+
+/// One normalisation of one batch, by that batch's statistics.
+pub(super) struct BatchNorm<U: Unit> {
+    input: Maps<U::Value>,
+    mean: Vec<f32>,
+    variance: Vec<f32>,
+    /// The scale over the deviation.
+    factor: Vec<f32>,
+}
+
+impl<U: Unit> BatchNorm<U> {
+    /// Also returns the output, which is at least `floor`.
+    pub(super) fn forward(
+        unit: U,
+        input: Maps<U::Value>,
+        [bias, scale]: [&[f32]; 2],
+        floor: f32,
+    ) -> (Self, Maps<U::Value>) {
+        let ([sums, squares], count) = (sums(unit, &input, &input), input.shape.pixels() as f64);
+        let moments = sums.iter().zip(squares).map(|(sum, squares)| {
+            ((sum / count) as f32, (squares / count - (sum / count).powi(2)).max(0.0) as f32)
+        });
+        let (mean, variance): (Vec<_>, Vec<_>) = moments.unzip();
+        let factor: Vec<_> = scale
+            .iter()
+            .zip(&variance)
+            .map(|(scale, &variance)| scale * inverse_deviation(variance))
+            .collect();
+        let output = affine(unit, [&input; 2], |c| [factor[c], 0.0, bias[c] - mean[c] * factor[c]], floor);
+        (Self { input, mean, variance, factor }, output)
+    }
+
+    /// The input's gradient, and then those of the bias and the scale, the mean and the variance.
+    pub(super) fn backward(self, unit: U, gradient: &Maps<U::Value>) -> (Maps<U::Value>, [Vec<f32>; 4]) {
+        let Self { input, mean, variance, factor } = self;
+        let ([sums, products], count) = (sums(unit, gradient, &input), input.shape.pixels() as f32);
+        let of_scale =
+            |c: usize| (products[c] - sums[c] * f64::from(mean[c])) as f32 * inverse_deviation(variance[c]);
+        let of_scale: Vec<_> = (0..sums.len()).map(of_scale).collect();
+        let of_bias: Vec<_> = sums.into_iter().map(|sum| sum as f32).collect();
+        let terms = |c: usize| {
+            let slope = factor[c] / count * of_scale[c] * inverse_deviation(variance[c]);
+            [factor[c], -slope, slope * mean[c] - factor[c] / count * of_bias[c]]
+        };
+        (affine(unit, [gradient, &input], terms, f32::NEG_INFINITY), [of_bias, of_scale, mean, variance])
     }
 }

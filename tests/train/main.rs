@@ -1,5 +1,7 @@
 //! Runs, through the library.
 
+mod changes;
+#[path = "../common/mod.rs"]
 mod common;
 
 use std::fs;
