@@ -80,7 +80,8 @@ class Browser:
 @contextmanager
 def launch(material: Path) -> Iterator[Browser]:
     """Starts the Chromium on PATH, offline."""
-    program = shutil.which("chromium")
+    # The shell draws the same with much less work.
+    program = shutil.which("chromium-headless-shell") or shutil.which("chromium")
     if not program:
         raise SystemExit("chromium is not on PATH")
     with TemporaryDirectory() as folder, sync_playwright() as playwright:

@@ -53,7 +53,7 @@ def options(text: Prose, rng: Random) -> dict[str, Any]:
 def holder(settings: dict[str, Any], height: str, theme: str = "") -> str:
     """An element in which page.js draws a chart."""
     chart = escape(json.dumps(settings))
-    return f'<div style="height:{height}" data-theme="{theme}" data-chart="{chart}"></div>'
+    return f'<div dir=ltr style="height:{height}" data-theme="{theme}" data-chart="{chart}"></div>'
 
 
 def view(rng: Random) -> View:

@@ -11,7 +11,7 @@ cd "$material"
 fonts=(
   fonts-{noto-core,noto-cjk,liberation,dejavu-core,inter,roboto-unhinted,open-sans,lato,cantarell,firacode}
   fonts-{jetbrains-mono,hack,crosextra-carlito,crosextra-caladea,urw-base35,cmu,courier-prime,hosny-amiri}
-  fonts-{tlwg-garuda-ttf,tlwg-norasi-ttf,lohit-deva,nanum}
+  fonts-{noto-mono,tlwg-garuda-ttf,tlwg-norasi-ttf,lohit-deva,nanum}
 )
 sites=(python3.11-doc postgresql-doc-15 git-doc sqlite3-doc python-django-doc nodejs-doc libglib2.0-doc cmake-doc)
 manuals=(

@@ -145,7 +145,7 @@ function covers() {
 function coveredPoints(parent, rect, all) {
   const near = all.filter((cover) => meet(cover.rect, rect) && !cover.element.contains(parent));
   if (!near.length) return 0;
-  return [0.1, 0.5, 0.9].filter((share) => {
+  return [0.01, 0.5, 0.99].filter((share) => {
     const [x, y] = [
       rect.left + share * (rect.right - rect.left),
       rect.top + share * (rect.bottom - rect.top),
@@ -156,7 +156,7 @@ function coveredPoints(parent, rect, all) {
 }
 
 /**
- * Splits a run of a text node where it wraps.
+ * Splits a run of a text node where it wraps, or where a change of direction tears it apart.
  * @param {Node} node @param {number} start @param {string} text @returns {{text: string, rect: Rect}[]}
  */
 function pieces(node, start, text) {
@@ -176,7 +176,8 @@ function pieces(node, start, text) {
     const last = found.at(-1);
     if (!rect) continue;
     const { left, top, right, bottom } = rect;
-    if (last && Math.abs(last.rect.top - top) < 2) {
+    const gap = last ? Math.max(left - last.rect.right, last.rect.left - right) : Infinity;
+    if (last && Math.abs(last.rect.top - top) < 2 && gap < 2) {
       last.text += letter;
       last.rect.left = Math.min(last.rect.left, left);
       last.rect.right = Math.max(last.rect.right, right);

@@ -59,7 +59,7 @@ def plan(name: str, browser: Browser, material: Path, out: Path) -> dict[str, Ki
             kinds[script] = count, partial(article, script=script)
     elif name == "charts":
         kinds = {
-            "matplotlib": (195, partial(plots.chart, material)),
+            "matplotlib": (300, partial(plots.chart, material)),
             "echarts": (70, partial(figures.chart, browser, material)),
             "graphviz": (35, partial(figures.diagram, browser, material)),
         }

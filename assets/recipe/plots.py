@@ -17,8 +17,10 @@ from labels import Image, Picture, Word, axes, label
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import GraphicsContextBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.typing import ColorType
 from numpy.random import Generator
 from prose import Prose
 
@@ -102,8 +104,12 @@ def name_ticks(ax: Axes, names: list[str], rng: Random) -> None:
     ax.set_xticks(range(len(names)), names, rotation=turn, ha="right" if turn in (30, 45) else "center")
 
 
+def legible_on(colour: ColorType) -> str:
+    return "black" if np.dot(to_rgb(colour), (0.3, 0.6, 0.1)) > 0.5 else "white"
+
+
 def bars(ax: Axes, text: Prose, rng: Random, data: Generator) -> None:
-    count, groups = rng.randint(3, 12), rng.randint(1, 4)
+    count, groups = rng.choice([rng.randint(2, 6), rng.randint(3, 12)]), rng.choice([1, 1, 1, 2, 3, 4])
     stacked, flat, valued = rng.random() < 0.5, rng.random() < 0.3, rng.random() < 0.35
     base, scale = np.zeros(count), rng.choice([1, 8, 50, 100, 3000])
     for group in range(groups):
@@ -111,10 +117,15 @@ def bars(ax: Axes, text: Prose, rng: Random, data: Generator) -> None:
         width = 0.75 / (1 if stacked else groups)
         at = np.arange(count) + (0 if stacked else (group - (groups - 1) / 2) * width)
         hatch = rng.choice(["//", "||", "xx", "..", "--", "oo"]) if rng.random() < 0.15 else None
-        drawn = (ax.barh if flat else ax.bar)(at, values, width, base, label=text.word(), hatch=hatch)
+        fills = [f"C{bar}" for bar in range(count)] if groups == 1 and rng.random() < 0.4 else None
+        draw = ax.barh if flat else ax.bar
+        drawn = draw(at, values, width, base, label=text.word(), hatch=hatch, color=fills)
         if valued and (stacked or count * groups < 14):
             form = "%.0f" if scale > 1 else "%.1f"
-            ax.bar_label(drawn, fmt=form, label_type="center" if stacked else "edge", fontsize="small")
+            shown = ax.bar_label(drawn, fmt=form, label_type="center" if stacked else "edge", size="small")
+            for value, bar in zip(shown, drawn, strict=True):
+                if stacked:
+                    value.set_color(legible_on(bar.get_facecolor()))
         base = base + values * stacked
     if flat:
         ax.set_yticks(range(count), categories(text, rng, count))
@@ -125,7 +136,8 @@ def bars(ax: Axes, text: Prose, rng: Random, data: Generator) -> None:
 def histogram(ax: Axes, text: Prose, rng: Random, data: Generator) -> None:
     for _ in range(rng.randint(1, 2)):
         values = data.normal(rng.uniform(-2, 2), rng.uniform(0.5, 3), rng.choice([60, 400]))
-        ax.hist(values, rng.randint(8, 40), alpha=0.8, rwidth=rng.choice([1, 0.8, 0.5]), label=text.word())
+        opacity, share = rng.choice([1, 0.7]), rng.choice([1, 1, 0.85, 0.6])
+        ax.hist(values, rng.randint(8, 30), alpha=opacity, rwidth=share, label=text.word())
 
 
 def curves(ax: Axes, text: Prose, rng: Random, data: Generator) -> None:
@@ -162,9 +174,9 @@ def heat(ax: Axes, text: Prose, rng: Random, data: Generator) -> None:
     shown = ax.imshow(values, rng.choice(["viridis", "Blues", "coolwarm", "magma", "YlGn"]), aspect="auto")
     ax.grid(False)
     low, span, digits = rng.choice([(0, 9, 0), (0, 99, 0), (0, 1, 2), (-1, 2, 1)])
-    colours = shown.to_rgba(values)[..., :3] @ (0.3, 0.6, 0.1)
-    for (y, x), value in np.ndenumerate(values if rng.random() < 0.8 else np.empty((0, 0))):
-        colour = "black" if colours[y, x] > 0.5 else "white"
+    colours = shown.to_rgba(values)
+    for (y, x), value in np.ndenumerate(values if rng.random() < 0.7 else np.empty((0, 0))):
+        colour = legible_on(tuple(colours[y, x]))
         ax.text(x, y, f"{low + span * value:.{digits}f}", ha="center", va="center", color=colour)
     name_ticks(ax, categories(text, rng, values.shape[1]), rng)
     if rng.random() < 0.6:
@@ -196,13 +208,14 @@ def chart(material: Path, rng: Random) -> Picture:
     ]
     settings: dict[Any, Any] = {
         "font.family": rng.choice([*FONTS, "DejaVu Sans", "DejaVu Sans"]),
-        "font.size": rng.uniform(7, 12),
+        "font.size": rng.uniform(7, 13),
+        "axes.unicode_minus": rng.random() < 0.75,
     }
     style = rng.choice(styles + ["default", "dark_background"] * 4)
     with matplotlib.style.context([style, settings]), warnings.catch_warnings(action="ignore"):
         rows, columns = rng.choice([(1, 1)] * 8 + [(1, 2), (2, 1), (2, 2)])
         inches = rng.uniform(4, 7) + 2.5 * (columns - 1), rng.uniform(3, 5) + 2 * (rows - 1)
-        dpi = min(rng.choice([72, 80, 100, 100, 120, 150, 180]), math.sqrt(1.4e6 / math.prod(inches)))
+        dpi = min(rng.choice([72, 80, 100, 100, 120, 150, 200]), math.sqrt(1.4e6 / math.prod(inches)))
         figure = Figure(inches, dpi)
         canvas = FigureCanvasAgg(figure)
         for ax in figure.subplots(rows, columns, squeeze=False).flat:

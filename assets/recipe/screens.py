@@ -110,6 +110,7 @@ def application(browser: Browser, material: Path, rng: Random) -> Picture:
       svg.bi {{ width: 1.1em; height: 1.1em; vertical-align: -.15em; flex: none }}
       aside {{ width: 15rem; flex: none; padding: .5rem }}
       main, .stack {{ flex: 1; min-width: 0 }}
+      table {{ word-break: keep-all }}
       header {{ display: flex; gap: 1.5em; padding: .7em 1em; align-items: center; white-space: nowrap;
         overflow: hidden }}
       .link {{ display: flex; align-items: center; padding: {rng.uniform(0.15, 0.6):.2f}em .6em;
@@ -117,7 +118,7 @@ def application(browser: Browser, material: Path, rng: Random) -> Picture:
       .face {{ width: 2.4em; height: 2.4em; border-radius: 50%; flex: none; display: grid;
         place-items: center }}
       .popup {{ position: fixed; z-index: 9; top: 3em; left: {rng.randint(20, 60)}% }}"""
-    return browser.shoot(f"{head}{charts}<body>{body}", seen, style)
+    return browser.shoot(f"{head}{charts}<body dir={text.direction}>{body}", seen, style)
 
 
 def highlight(line: str) -> str:
