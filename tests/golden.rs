@@ -4,7 +4,7 @@ use safetensors::SafeTensors;
 use scenetext::ndarray::{ArrayView3, Axis, concatenate};
 use scenetext::net::available;
 use scenetext::post::KernelMaps;
-use scenetext::{Executor, Options, Precision, Pse, Sigma, UnetGcn};
+use scenetext::{Executor, Kind, Options, Precision, Pse, Sigma, UnetGcn, Weights};
 
 const CHECKPOINTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/checkpoints");
 
@@ -24,8 +24,12 @@ fn greatest_error(options: &Options) -> f32 {
         error(&format!("{name}.kernels"), kernels.view())
             .max(error(&format!("{name}.direction"), maps.direction()))
     };
+    // The built-in `pse` has been trained further since.
+    let net = std::fs::read(format!("{CHECKPOINTS}/pse.safetensors")).unwrap();
+    let first = Weights::from_parts("pse", r#"{"config": "compact"}"#, &[("net", &net)]).unwrap();
+    let first = Kind::Pse.calibrate(&first, std::slice::from_ref(&image)).unwrap();
     let errors = [
-        of_head("pse", Pse::new(options).unwrap().maps(&image).unwrap()),
+        of_head("pse", Pse::new(&options.clone().with_weights(first)).unwrap().maps(&image).unwrap()),
         of_head("sigma", Sigma::new(options).unwrap().maps(&image).unwrap()),
         error("unet.maps", UnetGcn::new(options).unwrap().maps(&image).unwrap().view()),
     ];

@@ -48,6 +48,14 @@ fn assert_says(bytes: &[u8], cause: &str) {
 }
 
 #[test]
+fn a_huge_file_is_refused_by_its_length() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    file.as_file().set_len(3 << 30).unwrap();
+    let message = Weights::open(file.path()).unwrap_err().to_string();
+    assert!(message.contains("2 GB") && message.contains(&*file.path().to_string_lossy()), "{message}");
+}
+
+#[test]
 fn damage_is_found_wherever_it_is() {
     let whole = shipped();
     assert_says(&[], "empty");

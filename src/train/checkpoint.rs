@@ -14,7 +14,7 @@ fn moment(i: usize) -> String {
     format!("moment{}.", i + 1)
 }
 
-pub(super) fn save(learner: &Learner, history: &History) -> Result<Weights> {
+pub(super) fn save(learner: &Learner, history: &impl serde::Serialize) -> Result<Weights> {
     let mut tensors = Vec::new();
     for (parameter, companion) in learner.trainee.parameters.iter().zip(&learner.companions) {
         tensors.push((String::new(), parameter, companion.average.clone()));

@@ -1,11 +1,14 @@
-//! Each loss, from scratch, with networks that are small enough for seconds.
+//! Each loss, from scratch, with networks that are small enough for seconds. And runs of older releases.
+
+use std::ops::ControlFlow;
 
 use burn::tensor::Tensor;
 use serde::Serialize;
 use serde_json::json;
 
+use super::folder::{CHECKPOINT, SETTINGS};
 use super::learner::{Batch, Learner};
-use super::{Art, Settings, Start, Synth, start};
+use super::{Art, Progress, Run, Settings, Start, Synth, checkpoint, start};
 use crate::dataset::Truth;
 use crate::detectors::learning::targets::{Targets, UNKNOWN};
 use crate::detectors::learning::{Objective, losses};
@@ -13,7 +16,7 @@ use crate::detectors::{Design, PART};
 use crate::dice::Dice;
 use crate::geometry::Point;
 use crate::net::{Conv, Graph, Pass, read};
-use crate::{Image, Kind, Result};
+use crate::{Image, Kind, Result, Weights};
 
 const SIDE: usize = 128;
 
@@ -133,6 +136,38 @@ fn the_losses_of_unet_gcn_learn_a_few_pictures() {
 #[test]
 fn the_losses_of_sift_resnet_learn_a_few_pictures() {
     learns(objective(Kind::SiftResnet, json!({"config": "compact", "dense": [64, 64, 32]})), 100, 0.7);
+}
+
+/// Runs of format version 1 may have no `inputs` in their history, and none of the later settings.
+#[test]
+fn a_run_that_has_no_record_of_its_inputs_is_resumed() {
+    let folder = tempfile::tempdir().unwrap();
+    let (set, run, art) =
+        (folder.path().join("set"), folder.path().join("run"), Art::default().with_system_fonts(false));
+    Synth::new(&art).unwrap().write(&set, 8, [320, 240], 1, || ()).unwrap();
+    let settings = Settings::default().with_labels([set]).with_art(|_| art).with_crop(128).with_steps(2);
+    Run::create(&run, settings).unwrap().train(|_| ControlFlow::Continue(())).unwrap();
+
+    let (file, settings) = (Weights::open(run.join(CHECKPOINT)).unwrap(), Settings::open(run.join(SETTINGS)));
+    let learner = checkpoint::learner(&settings.unwrap(), &file).unwrap();
+    let mut history: serde_json::Value = serde_json::from_slice(file.notes().unwrap()).unwrap();
+    history.as_object_mut().unwrap().remove("inputs").unwrap();
+    let file = checkpoint::save(&learner, &history).unwrap();
+    std::fs::write(run.join(CHECKPOINT), file.as_bytes()).unwrap();
+    let text = std::fs::read_to_string(run.join(SETTINGS)).unwrap();
+    let is_later = |line: &str| ["precision", "saved_in", "flat"].iter().any(|key| line.starts_with(key));
+    let text: String = text.split_inclusive('\n').filter(|line| !is_later(line)).collect();
+    std::fs::write(run.join(SETTINGS), text).unwrap();
+
+    let resumed = Run::resume(&run, |saved| saved.with_steps(3)).unwrap();
+    assert!(resumed.notes().iter().any(|note| note.contains("no record")), "{:?}", resumed.notes());
+    let mut steps = Vec::new();
+    let watch = |progress: &Progress| {
+        steps.push(progress.step());
+        ControlFlow::Continue(())
+    };
+    assert!(resumed.train(watch).unwrap().is_finished());
+    assert_eq!(steps, [3]);
 }
 
 /// A backbone that is wired as it was trained gives each normalisation about the means that it saw then.

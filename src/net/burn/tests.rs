@@ -58,8 +58,8 @@ fn check(graph: &Graph, engines: &[Engine], frozen: [bool; 2], [width, height]: 
     }
 }
 
-fn native() -> Vec<Engine> {
-    let sets = available().into_iter().filter(|&(_, precision)| precision == Precision::F32);
+fn native(wanted: Precision) -> Vec<Engine> {
+    let sets = available().into_iter().filter(|&(_, precision)| precision == wanted);
     sets.map(|(set, precision)| Engine { precision, cap: Some(set), ..Engine::default() }).collect()
 }
 
@@ -87,7 +87,14 @@ proptest! {
         let conv = Conv::new("conv", groups * outputs, side).stride(stride).groups(groups);
         let y = graph.conv_relu(x, if with_bias { conv.with_bias() } else { conv });
         graph.output(y);
-        check(&graph, &native(), [false, frozen_norm], size, 1e-3);
+        check(&graph, &native(Precision::F32), [false, frozen_norm], size, 1e-3);
+
+        // With no ReLU for rounding to tip.
+        let mut graph = Graph::new(1);
+        let x = graph.conv(Graph::INPUT, Conv::new("widen", groups * inputs, 3).with_bias());
+        let y = graph.conv(x, Conv::new("conv", groups * outputs, side).stride(stride).groups(groups).with_bias());
+        graph.output(y);
+        check(&graph, &native(Precision::Bf16), [false, true], size, 5e-2);
     }
 }
 
@@ -95,11 +102,11 @@ proptest! {
 fn the_whole_of_pse() {
     let graph = pse(serde_json::json!({"config": "compact"}));
     for frozen in [[false, false], [false, true], [true, true]] {
-        check(&graph, &native()[..1], frozen, [192, 160], 2e-2);
+        check(&graph, &native(Precision::F32)[..1], frozen, [192, 160], 2e-2);
     }
 }
 
-fn every_kind_of_layer(engines: &[Engine]) {
+fn every_kind_of_layer(engines: &[Engine], tolerance: f32) {
     let mut graph = Graph::new(8);
     let g = &mut graph;
     let x = g.conv_relu(Graph::INPUT, Conv::new("stem", 8, 7).stride(2));
@@ -124,18 +131,18 @@ fn every_kind_of_layer(engines: &[Engine]) {
     let maps = g.shuffle(sum);
     g.output(maps);
     for frozen_norm in [false, true] {
-        check(&graph, engines, [false, frozen_norm], [48, 32], 1e-3);
+        check(&graph, engines, [false, frozen_norm], [48, 32], tolerance);
     }
 }
 
 #[test]
 fn every_kind_of_layer_on_the_cpu() {
-    every_kind_of_layer(&native());
+    every_kind_of_layer(&native(Precision::F32), 1e-3);
 }
 
 #[cfg(feature = "wgpu")]
 #[test]
 #[ignore = "needs a GPU adapter, if only a software one"]
 fn every_kind_of_layer_on_the_gpu() {
-    every_kind_of_layer(&[Engine { device: crate::Device::Gpu, ..STOCK }]);
+    every_kind_of_layer(&[Engine { device: crate::Device::Gpu, ..STOCK }], 1e-3);
 }
