@@ -53,15 +53,17 @@ fn correcting_a_few_pre_labelled_pictures_ends_in_better_weights() {
     let folder = tempfile::tempdir().unwrap();
     let set = folder.path().join("set");
     let unseen = sheets(&set, |_, number| vec![number]);
-    let (corrected, first) = (fs::read_to_string(set.join("labels.txt")).unwrap(), Pse::pretrained().unwrap());
+    let (corrected, first) =
+        (fs::read_to_string(set.join("labels.txt")).unwrap(), Pse::pretrained().unwrap());
     let pre_labelled = (3..8).map(|i| {
         let found = first.detect(&scenetext::open(set.join(format!("{i}.png"))).unwrap()).unwrap();
-        let words = found.words().map(|word| {
-            json!({"points": Vec::from_iter(word.polygon().iter().map(|point| [point.x, point.y]))})
-        });
+        let words = found.words().map(
+            |word| json!({"points": Vec::from_iter(word.polygon().iter().map(|point| [point.x, point.y]))}),
+        );
         format!("{i}.png\t{}\n", Value::from_iter(words))
     });
-    let labels: String = corrected.split_inclusive('\n').take(3).map(String::from).chain(pre_labelled).collect();
+    let labels: String =
+        corrected.split_inclusive('\n').take(3).map(String::from).chain(pre_labelled).collect();
     fs::write(set.join("labels.txt"), labels).unwrap();
 
     let settings = settings(&folder, "rate = 3e-4").with_synthetic(0.0).with_steps(300);

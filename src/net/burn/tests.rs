@@ -106,6 +106,23 @@ fn the_whole_of_pse() {
     }
 }
 
+/// Rounding tips some ReLUs, so gradients agree only roughly. A fault in the layout would leave no likeness.
+#[test]
+fn the_whole_of_pse_in_bf16() {
+    let (graph, images) =
+        (pse(serde_json::json!({"config": "compact"})), [1, 3, 3].map(|channels| picture(96, 64, channels)));
+    for frozen in [[false, true], [false, false]] {
+        let expected = findings(&graph, native(Precision::F32)[0], frozen, &images);
+        let found = findings(&graph, native(Precision::Bf16)[0], frozen, &images);
+        let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
+        let cosines = found.iter().zip(&expected).filter(|((name, _), _)| name.ends_with("conv.weight"));
+        let cosines: Vec<_> =
+            cosines.map(|((_, a), (_, b))| dot(a, b) / (dot(a, a) * dot(b, b)).sqrt()).collect();
+        println!("{cosines:?}");
+        assert!(cosines.iter().all(|&cosine| cosine > 0.5), "{cosines:?}");
+    }
+}
+
 fn every_kind_of_layer(engines: &[Engine], tolerance: f32) {
     let mut graph = Graph::new(8);
     let g = &mut graph;

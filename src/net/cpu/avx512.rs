@@ -10,7 +10,7 @@ use std::marker::PhantomData;
 use bytemuck::{cast, cast_slice, pod_read_unaligned};
 use half::bf16;
 
-use super::unit::{Lanes, Number, Unit};
+use super::unit::{Lanes, Unit};
 
 #[derive(Clone, Copy)]
 pub(super) struct Avx512<F>(PhantomData<F>);
@@ -76,19 +76,6 @@ impl<F: Copy + Send + Sync + 'static> Lanes for Avx512<F> {
     #[inline(always)]
     fn sqrt(self, a: __m512) -> __m512 {
         unsafe { _mm512_mul_ps(a, _mm512_rsqrt14_ps(a)) }
-    }
-}
-
-/// bf16: the upper half of an f32.
-impl Number for u16 {
-    #[inline(always)]
-    fn narrow(value: f32) -> u16 {
-        bf16::from_f32(value).to_bits()
-    }
-
-    #[inline(always)]
-    fn widen(self) -> f32 {
-        f32::from_bits(u32::from(self) << 16)
     }
 }
 

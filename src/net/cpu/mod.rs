@@ -13,6 +13,8 @@ mod calibrate;
 mod cells;
 mod coding;
 mod conv;
+#[cfg(all(test, feature = "train"))]
+mod emulated;
 mod ends;
 mod filters;
 mod finish;
@@ -147,6 +149,8 @@ fn units() -> Vec<Choice> {
         tiled::<_, 2, 4>(Set::Simd128, level.as_wasm_simd128().map(On::<_, wasm::Bytes>::new)),
         #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
         tiled::<_, 2, 5>(Set::Simd128, level.as_wasm_simd128().map(On::<_>::new)),
+        #[cfg(all(test, feature = "train"))]
+        tiled::<_, 2, 8>(Set::Portable, Some(emulated::Bf16)),
         tiled::<_, 2, 5>(Set::Portable, Some(On::<_>::new(fearless_simd::Fallback::new()))),
     ];
     units.into_iter().flatten().collect()

@@ -42,6 +42,19 @@ impl Number for f32 {
     }
 }
 
+/// bf16: the upper half of an f32.
+impl Number for u16 {
+    #[inline(always)]
+    fn narrow(value: f32) -> u16 {
+        half::bf16::from_f32(value).to_bits()
+    }
+
+    #[inline(always)]
+    fn widen(self) -> f32 {
+        f32::from_bits(u32::from(self) << 16)
+    }
+}
+
 /// A code.
 impl Number for u8 {
     #[inline(always)]

@@ -156,7 +156,8 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Convolution<U, VECTORS,
     /// The gradient of the weights, as [`Wiring::unpacked`] takes it. It is the forward product with
     /// pixels and taps in each other's places.
     pub(super) fn weight_gradient(&self, gradient: &Maps<U::Value>, input: &Maps<U::Value>) -> Vec<f32> {
-        let (&Self { wiring, size, stride, .. }, unit, columns) = (self, self.kernels.0, gradient.shape.pitch);
+        let (&Self { wiring, size, stride, .. }, unit, columns) =
+            (self, self.kernels.0, gradient.shape.pitch);
         // In blocks of two groups, so that a row's words are close together from pixel to pixel.
         let block = input.shape.pitch.min(2 * GROUP);
         let blocks: Vec<_> = (0..input.shape.pitch).step_by(block).map(|first| (first, block)).collect();
