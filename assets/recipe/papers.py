@@ -46,7 +46,7 @@ def article(browser: Browser, material: Path, rng: Random, script: str, held_out
       p {{ {rng.choice(["margin: .6em 0", "margin: 0; text-indent: 1.5em"])} }}
       aside {{ background: #e8ecf0; padding: .6em; margin: .5em 0; font-size: .9em }}
       table {{ border-collapse: collapse; margin: .6em 0; width: 100%; font-size: .9em; text-align: start }}
-      td, th {{ {rng.choice(["border", "border-bottom"])}: 1px solid; padding: .15em .5em; min-width: 3em }}"""
+      td, th {{ {rng.choice(["border", "border-bottom"])}: 1px solid; padding: .15em .5em; min-width: 3em}}"""
     parts = "".join(
         f"<section>{''.join(section(text, rng) for _ in range(rng.randint(3, 7)))}</section>"
         for _ in range(4)
