@@ -53,6 +53,16 @@ pub(super) trait Source: BufRead + Seek + Send {}
 
 impl<T: BufRead + Seek + Send> Source for T {}
 
+/// A page as its file has it.
+pub(super) struct Stored {
+    pub(super) image: DynamicImage,
+    pub(super) orientation: Option<Orientation>,
+    pub(super) profile: Option<Vec<u8>>,
+}
+
+/// A page, and the bytes of its ICC colour profile.
+type Profiled = (Image<'static>, Option<Vec<u8>>);
+
 impl Decoder {
     /// Refuses any page with more pixels than this, by its header and before it is decoded. The
     /// default is 300 million.
@@ -108,11 +118,12 @@ impl Decoder {
         reader.into_decoder().map_err(failure)
     }
 
-    fn read(self, source: &mut dyn Source, format: ImageFormat) -> Result<(DynamicImage, Orientation)> {
+    fn read(self, source: &mut dyn Source, format: ImageFormat) -> Result<Stored> {
         let mut decoder = self.decoder(source, format)?;
         self.check(decoder.dimensions())?;
-        let orientation = decoder.orientation().map_err(failure)?;
-        Ok((DynamicImage::from_decoder(decoder).map_err(failure)?, orientation))
+        let orientation = Some(decoder.orientation().map_err(failure)?);
+        let profile = decoder.icc_profile().unwrap_or_default();
+        Ok(Stored { image: DynamicImage::from_decoder(decoder).map_err(failure)?, orientation, profile })
     }
 }
 
@@ -139,6 +150,13 @@ impl Pages<'_> {
         })
     }
 
+    /// Each page with the bytes of its ICC colour profile, if it has one that applies to the pixels
+    /// as they are given: an RGB profile with a colour page, or a grey one with a grey page. So a
+    /// page that was converted from CMYK has none.
+    pub fn with_icc_profiles(mut self) -> impl ExactSizeIterator<Item = Result<Profiled>> {
+        (0..self.len()).map(move |_| self.advance())
+    }
+
     /// The size at which the image is stored, and how it is turned to be displayed, by its header.
     pub(crate) fn stored(mut self) -> Result<((u32, u32), Orientation)> {
         let mut decoder = self.decoder.decoder(&mut self.source, self.format)?;
@@ -149,15 +167,27 @@ impl Pages<'_> {
         self.path.iter().fold(error, Error::in_file)
     }
 
-    fn read(&mut self, directory: u64) -> Result<Image<'static>> {
+    /// The next page, of which there must be one.
+    fn advance(&mut self) -> Result<Profiled> {
+        let directory = self.directories[self.next];
+        self.next += 1;
+        let (page, several) = (self.next, self.directories.len() > 1);
+        let on_page = |cause| if several { Error::Page { page, cause: Box::new(cause) } } else { cause };
+        guarded(|| self.read(directory)).map_err(|error| self.named(on_page(error)))
+    }
+
+    fn read(&mut self, directory: u64) -> Result<Profiled> {
         let (decoder, source) = (self.decoder, &mut self.source);
-        let (image, orientation) = match self.format {
+        let Stored { image, orientation, profile } = match self.format {
             ImageFormat::Tiff => tiff::read(source, directory, decoder)?,
             ImageFormat::Jpeg => jpeg::read(source, decoder)?,
             format => decoder.read(source, format)?,
         };
         // Flattened first, so that turning it copies 3 bytes a pixel at most.
-        Ok(oriented(Image::try_from(image)?, orientation))
+        let image = oriented(Image::try_from(image)?, orientation.unwrap_or(Orientation::NoTransforms));
+        // A profile's header names the colour space that it describes.
+        let space = if image.channels == 1 { b"GRAY" } else { b"RGB " };
+        Ok((image, profile.filter(|profile| profile.get(16..20) == Some(&space[..]))))
     }
 }
 
@@ -165,11 +195,7 @@ impl Iterator for Pages<'_> {
     type Item = Result<Image<'static>>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let directory = *self.directories.get(self.next)?;
-        self.next += 1;
-        let (page, several) = (self.next, self.directories.len() > 1);
-        let on_page = |cause| if several { Error::Page { page, cause: Box::new(cause) } } else { cause };
-        Some(guarded(|| self.read(directory)).map_err(|error| self.named(on_page(error))))
+        (self.len() > 0).then(|| Ok(self.advance()?.0))
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {

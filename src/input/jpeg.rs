@@ -9,10 +9,10 @@ use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
-use super::decode::{Decoder, Source};
+use super::decode::{Decoder, Source, Stored};
 use crate::{Error, Result};
 
-pub(super) fn read(mut source: impl Source, limit: Decoder) -> Result<(DynamicImage, Orientation)> {
+pub(super) fn read(mut source: impl Source, limit: Decoder) -> Result<Stored> {
     let options =
         DecoderOptions::default().set_strict_mode(false).set_max_width(usize::MAX).set_max_height(usize::MAX);
     let mut header = JpegDecoder::new_with_options(&mut source, options);
@@ -20,6 +20,7 @@ pub(super) fn read(mut source: impl Source, limit: Decoder) -> Result<(DynamicIm
     let (width, height) = header.info().map_or((0, 0), |info| (info.width.into(), info.height.into()));
     limit.check((width, height))?;
     let orientation = header.exif().and_then(|exif| Orientation::from_exif_chunk(exif));
+    let profile = header.icc_profile();
     let grey = header.input_colorspace() == Some(ColorSpace::Luma);
 
     let progressive = header.info().is_some_and(|info| info.sof.is_progressive());
@@ -46,7 +47,7 @@ pub(super) fn read(mut source: impl Source, limit: Decoder) -> Result<(DynamicIm
     } else {
         ImageBuffer::from_raw(width, height, pixels).map(DynamicImage::ImageRgb8)
     };
-    Ok((image.ok_or_else(cut_short)?, orientation.unwrap_or(Orientation::NoTransforms)))
+    Ok(Stored { image: image.ok_or_else(cut_short)?, orientation, profile })
 }
 
 /// Whether the picture has its end mark. A thumbnail's, which lies inside a segment, does not count.

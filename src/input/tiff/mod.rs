@@ -5,14 +5,13 @@ mod samples;
 
 use std::collections::HashSet;
 
-use image::DynamicImage;
 use image::metadata::Orientation;
 use tiff::decoder::Limits;
 use tiff::tags::Tag;
 use tiff::{TiffError, TiffResult};
 
 use self::directory::{Directory, Patched};
-use super::decode::{Decoder, Source};
+use super::decode::{Decoder, Source, Stored};
 use crate::{Error, Result};
 
 /// Where the directory of each page is. Thumbnails and masks are not pages.
@@ -36,7 +35,7 @@ pub(super) fn pages(source: &mut impl Source) -> Result<Vec<u64>> {
     Ok(if pages.is_empty() { vec![first] } else { pages })
 }
 
-pub(super) fn read(source: &mut impl Source, at: u64, limit: Decoder) -> Result<(DynamicImage, Orientation)> {
+pub(super) fn read(source: &mut impl Source, at: u64, limit: Decoder) -> Result<Stored> {
     let directory = Directory::read(source, at)?;
     let unsupported = |what: &str| {
         Err(Error::UnsupportedImage(format!(
@@ -59,16 +58,15 @@ pub(super) fn read(source: &mut impl Source, at: u64, limit: Decoder) -> Result<
     let decode = || -> TiffResult<_> {
         let mut decoder = tiff::decoder::Decoder::new(Patched::new(source, &directory)?)?.with_limits(limits);
         let palette = directory.is_palette().then(|| decoder.get_tag_u16_vec(Tag::ColorMap)).transpose()?;
+        let profile = decoder.get_tag_u8_vec(Tag::IccProfile).ok();
         decoder.inner().reverse_bits = directory.number(Tag::FillOrder) == Some(2);
-        Ok((decoder, palette))
+        Ok((decoder, palette, profile))
     };
-    let (decoder, palette) = decode().map_err(failure)?;
+    let (decoder, palette, profile) = decode().map_err(failure)?;
     let orientation =
         directory.number(Tag::Orientation).and_then(|value| Orientation::from_exif(value.try_into().ok()?));
-    Ok((
-        samples::read(decoder, palette, directory.number(Tag::ExtraSamples))?,
-        orientation.unwrap_or(Orientation::NoTransforms),
-    ))
+    let image = samples::read(decoder, palette, directory.number(Tag::ExtraSamples))?;
+    Ok(Stored { image, orientation, profile })
 }
 
 fn failure(error: TiffError) -> Error {
