@@ -7,12 +7,13 @@ use image::{DynamicImage, ImageBuffer, Luma, LumaA, Rgb, Rgba};
 use ndarray::{ArrayView2, ArrayView3, Axis};
 
 use super::alpha::flatten;
+use super::depth::{Channels, from_16_bits, from_floats};
 use crate::{Error, Image, Result};
 
 /// The bytes of one pixel, in the order in which they lie in memory.
 ///
-/// Alpha is straight, not premultiplied. Frames from screen capture often have a fourth byte that
-/// is always zero: that is [`Bgrx`](Self::Bgrx), and as `Bgra` it would be wholly transparent.
+/// Alpha is straight, not premultiplied. If it is zero throughout, as in many frames from screen capture,
+/// it is taken to be unused, and the pixels to be opaque.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PixelFormat {
@@ -35,6 +36,15 @@ pub enum PixelFormat {
 }
 
 impl PixelFormat {
+    pub(super) fn of(colour: bool, alpha: bool) -> Self {
+        match (colour, alpha) {
+            (false, false) => Self::Grey,
+            (false, true) => Self::GreyAlpha,
+            (true, false) => Self::Rgb,
+            (true, true) => Self::Rgba,
+        }
+    }
+
     /// The size of one pixel.
     pub fn bytes(self) -> usize {
         match self {
@@ -56,7 +66,20 @@ impl<'a> Image<'a> {
         stride: usize,
         format: PixelFormat,
     ) -> Result<Self> {
-        let data = data.into();
+        let raw = Self::raw(data.into(), (width, height), stride, format)?;
+        let last = format.bytes() - 1;
+        let is_clear = |y| raw.row(y).iter().skip(last).step_by(last + 1).all(|&alpha| alpha == 0);
+        let unused = || (0..height as usize).all(is_clear);
+        Ok(match format {
+            PixelFormat::GreyAlpha if unused() => reordered(&raw, |[grey, _]| [grey]),
+            PixelFormat::Rgba if unused() => raw.converted(PixelFormat::Rgbx),
+            PixelFormat::Bgra if unused() => raw.converted(PixelFormat::Bgrx),
+            _ => raw.converted(format),
+        })
+    }
+
+    /// Pixels in any format, once their sizes are checked.
+    fn raw(data: Cow<'a, [u8]>, (width, height): (u32, u32), stride: usize, format: PixelFormat) -> Result<Self> {
         let invalid = |cause: String| Err(Error::InvalidPixels(cause));
         let row = u128::from(width) * format.bytes() as u128;
         if width == 0 || height == 0 {
@@ -72,17 +95,31 @@ impl<'a> Image<'a> {
                 data.len()
             ));
         }
-        let raw = Self { data, width, height, channels: format.bytes(), stride };
-        let (data, channels) = match format {
-            PixelFormat::Grey | PixelFormat::Rgb => return Ok(raw),
-            PixelFormat::GreyAlpha => (flatten(&rows(&raw), 1, |[grey, alpha]| [grey, grey, grey, alpha]), 1),
-            PixelFormat::Rgba => (flatten(&rows(&raw), 3, |pixel| pixel), 3),
-            PixelFormat::Bgra => (flatten(&rows(&raw), 3, |[b, g, r, alpha]| [r, g, b, alpha]), 3),
-            PixelFormat::Rgbx => (reorder(&raw, |[r, g, b, _]| [r, g, b]), 3),
-            PixelFormat::Bgr => (reorder(&raw, |[b, g, r]| [r, g, b]), 3),
-            PixelFormat::Bgrx => (reorder(&raw, |[b, g, r, _]| [r, g, b]), 3),
-        };
-        Ok(Self::packed(data, width, height, channels))
+        Ok(Self { data, width, height, channels: format.bytes(), stride })
+    }
+
+    fn converted(self, format: PixelFormat) -> Self {
+        let flat = |data, channels| Self::packed(data, self.width, self.height, channels);
+        match format {
+            PixelFormat::Grey | PixelFormat::Rgb => self,
+            PixelFormat::GreyAlpha => flat(flatten(&rows(&self), 1, |[grey, alpha]| [grey, grey, grey, alpha]), 1),
+            PixelFormat::Rgba => flat(flatten(&rows(&self), 3, |pixel| pixel), 3),
+            PixelFormat::Bgra => flat(flatten(&rows(&self), 3, |[b, g, r, alpha]| [r, g, b, alpha]), 3),
+            PixelFormat::Rgbx => reordered(&self, |[r, g, b, _]| [r, g, b]),
+            PixelFormat::Bgr => reordered(&self, |[b, g, r]| [r, g, b]),
+            PixelFormat::Bgrx => reordered(&self, |[b, g, r, _]| [r, g, b]),
+        }
+    }
+
+    /// The rows of a file, whose alpha means what it says: what no viewer shows must not come to light.
+    pub(super) fn from_file(data: Vec<u8>, size: (u32, u32), format: PixelFormat) -> Result<Self> {
+        Ok(Self::raw(data.into(), size, size.0 as usize * format.bytes(), format)?.converted(format))
+    }
+
+    /// [`Self::from_file`] at any depth.
+    pub(super) fn decoded(image: DynamicImage) -> Result<Self> {
+        let (data, size, format) = into_parts(image);
+        Self::from_file(data, size, format)
     }
 
     /// [`Self::from_pixels`] for rows that lie end to end.
@@ -99,10 +136,13 @@ fn rows<'a, const N: usize>(raw: &'a Image<'_>) -> Vec<&'a [[u8; N]]> {
     (0..raw.height as usize).map(|y| raw.row(y).as_chunks().0).collect()
 }
 
-fn reorder<const N: usize>(raw: &Image<'_>, rgb: impl Fn([u8; N]) -> [u8; 3]) -> Vec<u8> {
+fn reordered<const N: usize, const M: usize>(
+    raw: &Image<'_>,
+    pick: impl Fn([u8; N]) -> [u8; M],
+) -> Image<'static> {
     let mut data = Vec::with_capacity(raw.width as usize * raw.height as usize);
-    rows(raw).into_iter().for_each(|row| data.extend(row.iter().map(|&pixel| rgb(pixel))));
-    data.into_flattened()
+    rows(raw).into_iter().for_each(|row| data.extend(row.iter().map(|&pixel| pick(pixel))));
+    Image::packed(data.into_flattened(), raw.width, raw.height, M)
 }
 
 macro_rules! from_buffers {
@@ -121,35 +161,19 @@ from_buffers!(Luma => Grey, LumaA => GreyAlpha, Rgb => Rgb, Rgba => Rgba);
 
 /// The format of a buffer's pixels, once they have 8 bits to a sample.
 fn format_of(image: &DynamicImage) -> PixelFormat {
-    match (image.color().has_color(), image.has_alpha()) {
-        (false, false) => PixelFormat::Grey,
-        (false, true) => PixelFormat::GreyAlpha,
-        (true, false) => PixelFormat::Rgb,
-        (true, true) => PixelFormat::Rgba,
-    }
-}
-
-/// 16-bit samples in 8 bits. Cameras and scanners store 8, 10, 12 or 14 bits in 16 without scaling
-/// them up, so colours are scaled by the bits that are in use.
-pub(super) fn narrow(
-    samples: impl Iterator<Item = u16> + Clone,
-    is_alpha: impl Fn(usize) -> bool,
-) -> Vec<u8> {
-    let colours = samples.clone().enumerate().filter(|&(i, _)| !is_alpha(i));
-    let used = colours.fold(0xff, |bits, (_, sample)| bits | sample);
-    let shift = (u16::BITS - used.leading_zeros()).next_multiple_of(2) - 8;
-    samples.enumerate().map(|(i, sample)| (sample >> if is_alpha(i) { 8 } else { shift }) as u8).collect()
+    PixelFormat::of(image.color().has_color(), image.has_alpha())
 }
 
 /// The samples of an image that has more than 8 bits to each, in 8 bits.
 fn narrowed(image: &DynamicImage) -> Option<Vec<u8>> {
-    let channels = usize::from(image.color().channel_count());
-    if let Some(flat) = image.as_flat_samples_u16() {
-        let is_alpha = |i: usize| image.has_alpha() && i % channels == channels - 1;
-        return Some(narrow(flat.samples.iter().copied(), is_alpha));
-    }
-    let floats = image.as_flat_samples_f32()?.samples;
-    Some(floats.iter().map(|sample| (sample * 255.0 + 0.5) as u8).collect())
+    let channels = Channels { colours: if image.color().has_color() { 3 } else { 1 }, alpha: image.has_alpha() };
+    let whole = image.as_flat_samples_u16().map(|flat| from_16_bits(flat.samples, channels));
+    whole.or_else(|| Some(from_floats(image.as_flat_samples_f32()?.samples, channels)))
+}
+
+fn into_parts(image: DynamicImage) -> (Vec<u8>, (u32, u32), PixelFormat) {
+    let (size, format) = ((image.width(), image.height()), format_of(&image));
+    (narrowed(&image).unwrap_or_else(|| image.into_bytes()), size, format)
 }
 
 impl<'a> TryFrom<&'a DynamicImage> for Image<'a> {
@@ -165,8 +189,8 @@ impl TryFrom<DynamicImage> for Image<'static> {
     type Error = Error;
 
     fn try_from(image: DynamicImage) -> Result<Self> {
-        let (size, format) = ((image.width(), image.height()), format_of(&image));
-        Self::from_rows(narrowed(&image).unwrap_or_else(|| image.into_bytes()), size, format)
+        let (data, size, format) = into_parts(image);
+        Self::from_rows(data, size, format)
     }
 }
 

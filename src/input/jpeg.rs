@@ -1,16 +1,15 @@
 //! JPEG, through the decoder that `image` uses. `image` itself paints the rest of a file that is
 //! cut short grey and says nothing, and it reads a whole file before it looks at the header.
 
-use image::metadata::Orientation;
-use image::{DynamicImage, ImageBuffer};
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::errors::DecodeErrors;
 use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
-use super::decode::{Decoder, Source, Stored};
-use crate::{Error, Result};
+use super::decode::{Decoder, Metadata, Source, Stored, damaged};
+use super::{PixelFormat, orientation};
+use crate::{Error, Image, Result};
 
 pub(super) fn read(mut source: impl Source, limit: Decoder) -> Result<Stored> {
     let options =
@@ -19,7 +18,7 @@ pub(super) fn read(mut source: impl Source, limit: Decoder) -> Result<Stored> {
     header.decode_headers().map_err(failure)?;
     let (width, height) = header.info().map_or((0, 0), |info| (info.width.into(), info.height.into()));
     limit.check((width, height))?;
-    let orientation = header.exif().and_then(|exif| Orientation::from_exif_chunk(exif));
+    let orientation = header.exif().and_then(|exif| orientation::from_exif(exif));
     let profile = header.icc_profile();
     let grey = header.input_colorspace() == Some(ColorSpace::Luma);
 
@@ -29,7 +28,6 @@ pub(super) fn read(mut source: impl Source, limit: Decoder) -> Result<Stored> {
     source.rewind()?;
     source.read_to_end(&mut bytes)?;
     let options = options.jpeg_set_out_colorspace(if grey { ColorSpace::Luma } else { ColorSpace::RGB });
-    let cut_short = || Error::DamagedImage("the file is cut short".into());
     let ended = has_end_mark(&bytes);
     if !ended && progressive {
         return Err(cut_short());
@@ -42,16 +40,12 @@ pub(super) fn read(mut source: impl Source, limit: Decoder) -> Result<Stored> {
     let pixels =
         JpegDecoder::new_with_options(ZCursor::new(&bytes[..]), options.set_strict_mode(!ended)).decode();
     let pixels = pixels.map_err(|error| if ended { failure(error) } else { cut_short() })?;
-    let image = if grey {
-        ImageBuffer::from_raw(width, height, pixels).map(DynamicImage::ImageLuma8)
-    } else {
-        ImageBuffer::from_raw(width, height, pixels).map(DynamicImage::ImageRgb8)
-    };
-    Ok(Stored { image: image.ok_or_else(cut_short)?, orientation, profile })
+    let image = Image::from_file(pixels, (width, height), PixelFormat::of(!grey, false)).map_err(|_| cut_short())?;
+    Ok(Stored { image, metadata: Metadata { orientation, profile } })
 }
 
 /// Whether the picture has its end mark. A thumbnail's, which lies inside a segment, does not count.
-fn has_end_mark(mut bytes: &[u8]) -> bool {
+pub(super) fn has_end_mark(mut bytes: &[u8]) -> bool {
     while let Some(at) = bytes.iter().position(|&byte| byte == 0xff) {
         let skip = match bytes[at + 1..] {
             [0xd9, ..] => return true,
@@ -65,7 +59,11 @@ fn has_end_mark(mut bytes: &[u8]) -> bool {
     false
 }
 
-fn failure(error: DecodeErrors) -> Error {
+pub(super) fn cut_short() -> Error {
+    damaged("the file is cut short")
+}
+
+pub(super) fn failure(error: DecodeErrors) -> Error {
     let cause = error.to_string().trim().trim_matches('"').to_owned();
     match error {
         DecodeErrors::Unsupported(_) => {

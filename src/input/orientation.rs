@@ -7,6 +7,11 @@ use crate::{Image, parallel};
 /// Rows that are made together, so that a column of the stored image is read in whole cache lines.
 const RUN: usize = 32;
 
+/// The orientation in EXIF data, which may still have the name that it had in a JPEG.
+pub(super) fn from_exif(exif: &[u8]) -> Option<Orientation> {
+    Orientation::from_exif_chunk(exif.strip_prefix(b"Exif\0\0").unwrap_or(exif))
+}
+
 /// Whether the stored image is mirrored across, whether down, and whether its axes are then swapped.
 pub(crate) fn steps(orientation: Orientation) -> [bool; 3] {
     let value = orientation.to_exif();

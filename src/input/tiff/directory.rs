@@ -1,14 +1,41 @@
-//! The little of a TIFF's structure that is needed to show the `tiff` crate one page at a time, in
-//! a form that it reads.
+//! A TIFF's directories, each of which describes one picture by numbered fields.
 
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read, SeekFrom};
 
-use tiff::tags::Tag;
+use crate::Result;
+use crate::input::decode::{Source, damaged};
 
-use crate::{Error, Result};
-
-const PALETTE: u64 = 3;
-const BLACK_IS_ZERO: u64 = 1;
+/// The numbers of the fields that are read.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Tag {
+    NewSubfileType = 254,
+    ImageWidth = 256,
+    ImageLength = 257,
+    BitsPerSample = 258,
+    Compression = 259,
+    PhotometricInterpretation = 262,
+    FillOrder = 266,
+    StripOffsets = 273,
+    Orientation = 274,
+    SamplesPerPixel = 277,
+    RowsPerStrip = 278,
+    StripByteCounts = 279,
+    PlanarConfiguration = 284,
+    T4Options = 292,
+    Predictor = 317,
+    ColorMap = 320,
+    TileWidth = 322,
+    TileLength = 323,
+    TileOffsets = 324,
+    TileByteCounts = 325,
+    ExtraSamples = 338,
+    SampleFormat = 339,
+    JpegTables = 347,
+    YCbCrCoefficients = 529,
+    YCbCrSubSampling = 530,
+    ReferenceBlackWhite = 532,
+    IccProfile = 34675,
+}
 
 /// The byte order of a file, and the size of its offsets: 4, or 8 in a BigTIFF.
 #[derive(Clone, Copy)]
@@ -18,7 +45,7 @@ struct Form {
 }
 
 impl Form {
-    fn of(source: &mut (impl Read + Seek)) -> io::Result<Self> {
+    fn of(source: &mut dyn Source) -> io::Result<Self> {
         let mut start = [0; 4];
         source.rewind()?;
         source.read_exact(&mut start)?;
@@ -30,43 +57,38 @@ impl Form {
         if self.big_endian { bytes.iter().fold(0, shift_in) } else { bytes.iter().rev().fold(0, shift_in) }
     }
 
-    fn read(self, source: &mut impl Read, size: usize) -> io::Result<u64> {
+    fn read(self, source: &mut dyn Source, size: usize) -> io::Result<u64> {
         let bytes = &mut [0; 8][..size];
         source.read_exact(bytes)?;
         Ok(self.value(bytes))
     }
-
-    /// Each place and byte of a number of `size` bytes that is written at `at`.
-    fn bytes(self, at: u64, size: usize, value: u64) -> impl Iterator<Item = (u64, u8)> {
-        (0..size).map(move |i| {
-            (at + if self.big_endian { size - 1 - i } else { i } as u64, (value >> (8 * i)) as u8)
-        })
-    }
 }
 
-/// An entry that is one whole number.
 struct Entry {
     tag: u16,
-    at: u64,
+    /// The bytes in one number. A fraction is two numbers.
     size: usize,
-    value: u64,
+    /// The bytes in all of them.
+    length: u64,
+    /// The numbers if they fit, and otherwise where they are.
+    field: [u8; 8],
 }
 
-pub(super) struct Directory {
+pub(super) struct Directory<'a> {
+    pub(super) source: &'a mut dyn Source,
     form: Form,
-    at: u64,
     entries: Vec<Entry>,
     /// Where the next one is, or zero.
     pub(super) next: u64,
 }
 
-fn cut_short(error: io::Error) -> Error {
-    Error::DamagedImage(format!("a page's directory is missing or cut short ({error})"))
+fn cut_short(error: io::Error) -> crate::Error {
+    damaged(format_args!("a page's directory is missing or cut short ({error})"))
 }
 
-impl Directory {
+impl<'a> Directory<'a> {
     /// Where the first one is.
-    pub(super) fn first(source: &mut (impl Read + Seek)) -> Result<u64> {
+    pub(super) fn first(source: &mut dyn Source) -> Result<u64> {
         let form = Form::of(source).map_err(cut_short)?;
         source
             .seek(SeekFrom::Start(form.word as u64))
@@ -74,96 +96,67 @@ impl Directory {
             .map_err(cut_short)
     }
 
-    pub(super) fn read(source: &mut (impl Read + Seek), at: u64) -> Result<Self> {
+    pub(super) fn read(source: &'a mut dyn Source, at: u64) -> Result<Self> {
         let mut read = || {
-            let form = Form::of(source)?;
+            let (form, mut entries) = (Form::of(source)?, Vec::new());
             source.seek(SeekFrom::Start(at))?;
-            let count_size = if form.word == 8 { 8 } else { 2 };
-            let (mut entries, mut place) = (Vec::new(), at + count_size as u64);
-            for _ in 0..form.read(source, count_size)?.min(u16::MAX.into()) {
-                let bytes = &mut [0; 20][..4 + 2 * form.word];
-                source.read_exact(bytes)?;
-                place += bytes.len() as u64;
-                let (tag, kind, count) = (
-                    form.value(&bytes[..2]) as u16,
-                    form.value(&bytes[2..4]),
-                    form.value(&bytes[4..4 + form.word]),
-                );
-                let size = match (kind, count) {
-                    (1, 1) => 1,
-                    (3, 1) => 2,
-                    (4, 1) => 4,
-                    (16, 1) => form.word,
+            for _ in 0..form.read(source, if form.word == 8 { 8 } else { 2 })?.min(u16::MAX.into()) {
+                let (tag, kind) = (form.read(source, 2)? as u16, form.read(source, 2)?);
+                let (count, mut field) = (form.read(source, form.word)?, [0; 8]);
+                source.read_exact(&mut field[..form.word])?;
+                let (size, parts) = match kind {
+                    1 | 6 | 7 => (1, 1),
+                    3 | 8 => (2, 1),
+                    4 | 9 => (4, 1),
+                    5 | 10 => (4, 2),
+                    16 | 17 => (8, 1),
                     _ => continue,
                 };
-                entries.push(Entry {
-                    tag,
-                    at: place - form.word as u64,
-                    size,
-                    value: form.value(&bytes[4 + form.word..][..size]),
-                });
+                entries.push(Entry { tag, size, length: count.saturating_mul(parts * size as u64), field });
             }
-            Ok(Self { form, at, entries, next: form.read(source, form.word)? })
+            Ok((form, entries, form.read(source, form.word)?))
         };
-        read().map_err(cut_short)
+        let (form, entries, next) = read().map_err(cut_short)?;
+        Ok(Self { source, form, entries, next })
+    }
+
+    pub(super) fn is_big_endian(&self) -> bool {
+        self.form.big_endian
     }
 
     fn entry(&self, tag: Tag) -> Option<&Entry> {
-        self.entries.iter().rfind(|entry| entry.tag == tag.to_u16())
+        self.entries.iter().rfind(|entry| entry.tag == tag as u16)
     }
 
+    /// A field that is one whole number.
     pub(super) fn number(&self, tag: Tag) -> Option<u64> {
-        self.entry(tag).map(|entry| entry.value)
+        let entry = self.entry(tag).filter(|entry| entry.length == entry.size as u64)?;
+        Some(self.form.value(&entry.field[..entry.size]))
     }
 
-    pub(super) fn is_palette(&self) -> bool {
-        self.number(Tag::PhotometricInterpretation) == Some(PALETTE)
-    }
-}
-
-/// A file as if one directory were its first, and that page's palette indices were greys. The crate
-/// refuses palettes, and gives up on a whole file if it can't read the first page.
-pub(super) struct Patched<R> {
-    source: R,
-    position: u64,
-    patches: Vec<(u64, u8)>,
-    /// Set before the strips are read, if their bits run from the low end of each byte, as those of
-    /// many faxes do. The crate takes no notice of that.
-    pub(super) reverse_bits: bool,
-}
-
-impl<R: Seek> Patched<R> {
-    pub(super) fn new(mut source: R, directory: &Directory) -> io::Result<Self> {
-        let form = directory.form;
-        let mut patches: Vec<_> = form.bytes(form.word as u64, form.word, directory.at).collect();
-        if let Some(entry) =
-            directory.entry(Tag::PhotometricInterpretation).filter(|_| directory.is_palette())
-        {
-            patches.extend(form.bytes(entry.at, entry.size, BLACK_IS_ZERO));
+    /// A field's bytes. There are none if it is absent.
+    pub(super) fn bytes(&mut self, tag: Tag) -> Result<Vec<u8>> {
+        let Some(&Entry { length, field, .. }) = self.entry(tag) else { return Ok(Vec::new()) };
+        if length <= self.form.word as u64 {
+            return Ok(field[..length as usize].into());
         }
-        source.rewind()?;
-        Ok(Self { source, position: 0, patches, reverse_bits: false })
-    }
-}
-
-impl<R: Read> Read for Patched<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.source.read(buffer)?;
-        let range = self.position..self.position + count as u64;
-        for &(at, byte) in self.patches.iter().filter(|(at, _)| range.contains(at)) {
-            buffer[(at - range.start) as usize] = byte;
+        let mut bytes = Vec::new();
+        self.source.seek(SeekFrom::Start(self.form.value(&field[..self.form.word])))?;
+        if (&mut *self.source).take(length).read_to_end(&mut bytes)? as u64 != length {
+            return Err(damaged(format_args!("its {tag:?} is cut short")));
         }
-        if self.reverse_bits {
-            buffer[..count].iter_mut().for_each(|byte| *byte = byte.reverse_bits());
-        }
-        self.position = range.end;
-        Ok(count)
+        Ok(bytes)
     }
-}
 
-impl<R: Seek> Seek for Patched<R> {
-    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        self.position = self.source.seek(to)?;
-        Ok(self.position)
+    pub(super) fn numbers(&mut self, tag: Tag) -> Result<Vec<u64>> {
+        let size = self.entry(tag).map_or(1, |entry| entry.size);
+        Ok(self.bytes(tag)?.chunks_exact(size).map(|bytes| self.form.value(bytes)).collect())
+    }
+
+    /// A field of `N` fractions, unless it is absent or is something else.
+    pub(super) fn fractions<const N: usize>(&mut self, tag: Tag) -> Result<Option<[f32; N]>> {
+        let numbers = self.numbers(tag)?;
+        let values = numbers.as_chunks().0.iter().map(|&[above, below]| above as f32 / below as f32);
+        Ok(Vec::from_iter(values.filter(|value| value.is_finite())).try_into().ok())
     }
 }
