@@ -1,7 +1,7 @@
 //! Labels that were made on an image as it is stored, before its EXIF rotation.
 
 use super::Sample;
-use crate::geometry::{Point, polygon};
+use crate::geometry::Point;
 use crate::input::Decoder;
 use crate::input::orientation::steps;
 use crate::{Error, Result};
@@ -19,10 +19,7 @@ pub(super) fn turn_with_image(sample: &mut Sample) -> Result<()> {
         let (x, y) = (if across { right - x } else { x }, if down { bottom - y } else { y });
         if swapped { Point::new(y, x) } else { Point::new(x, y) }
     };
-    for label in &mut sample.labels {
-        label.polygon.iter_mut().for_each(|point| *point = displayed(*point));
-        polygon::make_clockwise(&mut label.polygon);
-    }
+    sample.marks.move_points(displayed);
     if let Some(size) = sample.size.as_mut().filter(|_| swapped) {
         size.reverse();
     }

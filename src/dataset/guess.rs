@@ -2,26 +2,43 @@
 //! is an error of its own and not a doubt about the format.
 
 use super::Format::{self, *};
-use super::json::paddle_fields;
-use super::lines;
-use super::text::{coordinates, is_bare, leading, number, numeric_fields, spaced, yolo};
+use super::json::paddle;
+use super::shapes::points;
+use super::text::fields::{Fields, number};
+use super::text::{icdar2013, is_dota_header, yolo};
+use super::{lines, xml};
+use crate::geometry::polygon;
 
 const SCRIPTS: [&str; 10] =
     ["Arabic", "Latin", "Chinese", "Japanese", "Korean", "Bangla", "Symbols", "Mixed", "None", "Hindi"];
 /// Lines beyond these tell nothing new.
 const ENOUGH: usize = 5000;
+/// The keys that a JSON file of each format has. The first that fits is taken.
+const KEYS: [(&[&str], Format); 10] = [
+    (&["data_list"], Mmocr),
+    (&["shapes"], LabelMe),
+    (&["imgs", "anns", "legibility"], CocoText),
+    (&["imgs", "anns"], TextOcr),
+    (&["data", "result"], LabelStudio),
+    (&["images", "file_name"], Coco),
+    (&["image_id", "paragraphs"], HierText),
+    (&["original_width", "original_height"], LabelStudio),
+    (&["annotations"], Coco),
+    (&["polygons"], Doctr),
+];
 
 /// The format of a file that says what it is by its keys or its tags.
 pub(super) fn self_describing(text: &str) -> Option<Format> {
-    if text.trim_start().starts_with('<') {
-        return text.contains("<Annotations").then_some(Ctw1500);
+    let start = text.trim_start();
+    if start.starts_with('<') {
+        return xml::format_of(start);
     }
     let is_list = |rest: &str| {
         rest.trim() == "[]"
             || rest.trim_start().strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('{'))
     };
     let is_paddle =
-        |line: &str| paddle_fields(line).is_some_and(|(path, rest)| !path.contains('"') && is_list(rest));
+        |line: &str| paddle::fields(line).is_some_and(|(path, rest)| !path.contains('"') && is_list(rest));
     if lines(text)
         .take(10)
         .any(|(_, line)| is_paddle(line) && of_line(line).is_none_or(|format| format == Icdar2013))
@@ -29,22 +46,18 @@ pub(super) fn self_describing(text: &str) -> Option<Format> {
         return Some(Paddle);
     }
     let is_key =
-        |key: &str| text.split(&format!("\"{key}\"")).skip(1).any(|rest| rest.trim_start().starts_with(':'));
-    let keys = [
-        ("data_list", Mmocr),
-        ("shapes", LabelMe),
-        ("annotations", Coco),
-        ("polygons", Doctr),
-        ("file_name", Coco),
-    ];
-    keys.into_iter()
-        .find(|(key, _)| text.trim_start().starts_with('{') && is_key(key))
-        .map(|(_, format)| format)
+        |key: &&str| text.split(&format!("\"{key}\"")).skip(1).any(|rest| rest.trim_start().starts_with(':'));
+    let can_start = |format| start.starts_with('{') || (format == LabelStudio && start.starts_with('['));
+    KEYS.into_iter().find(|&(keys, format)| can_start(format) && keys.iter().all(is_key)).map(|(_, format)| format)
 }
 
-/// What one line looks like. All lines of numbers between commas count as ICDAR 2015 here.
+fn is_score(field: &str) -> bool {
+    field.contains('.') && number(field).is_ok_and(|value| (0.0..=1.0).contains(&value))
+}
+
+/// What one line looks like. All lines that start with four corners or more count as ICDAR 2015 here.
 pub(super) fn of_line(line: &str) -> Option<Format> {
-    let fields = numeric_fields(line);
+    let fields = Fields::of(line);
     let is_offsets = |numbers: &[f32]| {
         let size = [numbers[2] - numbers[0], numbers[3] - numbers[1]];
         numbers[4..]
@@ -52,25 +65,16 @@ pub(super) fn of_line(line: &str) -> Option<Format> {
             .zip(size.iter().cycle())
             .all(|(offset, side)| (-0.1 * side - 2.0..=1.1 * side + 2.0).contains(offset))
     };
-    Some(match spaced(line).as_deref() {
+    // A fifth number may be text, but it may as well be that the first is a class.
+    let is_box = |(_, rest): (_, Fields<'_>)| rest.numeric() == 0 || is_score(rest.rest());
+    Some(match fields.numbers().as_deref() {
         _ if line.starts_with("x:") => TotalText,
-        _ if yolo(line).is_ok() => Yolo,
-        Ok([_, 0.0 | 1.0, _, _, _, _, _]) => MsraTd500,
-        _ if leading(line, 28).is_ok_and(|(_, rest)| rest.starts_with("####")) => Ctw1500,
-        _ if leading(line, 32).is_ok_and(|(numbers, rest)| rest.is_empty() && is_offsets(&numbers)) => {
-            Ctw1500
-        }
-        _ if fields >= 6 => Icdar2015,
-        _ if line
-            .split([',', ' ', '\t'])
-            .filter(|field| !field.is_empty())
-            .take(4)
-            .filter_map(|field| number(field).ok())
-            .count()
-            == 4 =>
-        {
-            Icdar2013
-        }
+        _ if yolo(fields).is_ok() => Yolo,
+        Ok([_, 0.0 | 1.0, _, _, _, _, -6.3..=6.3]) => MsraTd500,
+        _ if fields.leading(28).is_ok_and(|(_, rest)| rest.rest().starts_with("####")) => Ctw1500,
+        _ if fields.leading(32).is_ok_and(|(numbers, rest)| rest.rest().is_empty() && is_offsets(&numbers)) => Ctw1500,
+        _ if fields.leading(8).is_ok() => Icdar2015,
+        _ if icdar2013(fields).is_ok() && fields.leading(4).is_ok_and(is_box) => Icdar2013,
         _ => return None,
     })
 }
@@ -81,39 +85,59 @@ pub(super) fn formats(texts: &[impl AsRef<str>], icdar_names: bool) -> Vec<Forma
         return vec![format];
     }
     let all = texts.iter().flat_map(|text| lines(text.as_ref())).take(ENOUGH);
-    let looks: Vec<_> = all.filter_map(|(_, line)| Some((of_line(line)?, line))).collect();
+    if all.clone().any(|(_, line)| is_dota_header(line)) {
+        return vec![Dota];
+    }
+    let looks: Vec<_> = all.filter_map(|(_, line)| Some((of_line(line)?, Fields::of(line)))).collect();
     let votes = |format: Format| looks.iter().filter(|look| look.0 == format).count();
     let most = Format::ALL.iter().map(|&format| votes(format)).max().unwrap_or(0);
     // Of formats that tie, that of the first line.
     match looks.iter().map(|look| look.0).find(|&format| votes(format) == most) {
-        Some(Icdar2015) => between_commas(
-            looks.iter().filter(|look| look.0 == Icdar2015).map(|look| look.1).collect(),
-            icdar_names,
-        ),
+        Some(Icdar2015) => {
+            let lines = looks.iter().filter(|look| look.0 == Icdar2015).map(|look| look.1);
+            with_corners(&Vec::from_iter(lines), icdar_names)
+        }
         other => other.into_iter().collect(),
     }
 }
 
+/// The format that the fields after a line's four corners point to.
+fn by_tail(tail: Fields<'_>) -> Option<Format> {
+    let is_word = |field: &str| !field.is_empty() && !field.starts_with(|c: char| c.is_ascii_digit());
+    match Vec::from_iter(tail.take(3))[..] {
+        [script, _, ..] if SCRIPTS.contains(&script) => Some(Mlt),
+        ["0" | "1", text, ..] if text.starts_with(['"', '#']) || (tail.separator != ' ' && is_word(text)) => Some(Rctw),
+        [category, "0" | "1" | "2"] if is_word(category) => Some(Dota),
+        _ => None,
+    }
+}
+
 /// Tells apart the formats whose lines are corners and then text, which may itself be numbers.
-fn between_commas(lines: Vec<&str>, icdar_names: bool) -> Vec<Format> {
-    let bare = lines.iter().all(|line| is_bare(line));
-    let count = |test: &dyn Fn(&str) -> bool| lines.iter().filter(|line| test(line)).count();
-    let rest_is = |test: fn(&str) -> bool| count(&|line| leading(line, 8).is_ok_and(|(_, rest)| test(rest)));
-    let with_points = |least: usize| count(&|line| coordinates(line, bare) >= 2 * least);
-    if 2 * rest_is(|rest| rest.split_once(',').is_some_and(|(script, _)| SCRIPTS.contains(&script.trim())))
-        > lines.len()
-    {
-        vec![Mlt]
-    } else if icdar_names && 2 * with_points(5) <= lines.len() && 10 * with_points(6) <= lines.len() {
+fn with_corners(lines: &[Fields<'_>], icdar_names: bool) -> Vec<Format> {
+    let bare = lines.iter().all(|line| line.is_bare());
+    let with_points = |least: usize| lines.iter().filter(|line| line.coordinates(bare) >= 2 * least).count();
+    let (quads, tails): (Vec<_>, Vec<_>) = lines.iter().filter_map(|line| line.leading(8).ok()).unzip();
+    let most = |count: usize| 2 * count > lines.len();
+    let all_end_in = |test: fn(&str) -> bool| tails.iter().all(|tail| test(tail.rest()));
+    let spaced = lines.iter().any(|line| line.separator == ' ');
+    let has_most_tails = |&format: &Format| most(tails.iter().filter(|&&tail| by_tail(tail) == Some(format)).count());
+    if let Some(format) = [Mlt, Rctw, Dota].into_iter().find(has_most_tails) {
+        vec![format]
+    } else if icdar_names && !most(with_points(5)) && 10 * with_points(6) <= lines.len() {
         vec![Icdar2015]
-    } else if with_points(6) > 0 {
+    } else if with_points(6) > 0 && (!spaced || most(with_points(5))) {
         vec![TotalText]
     } else if with_points(5) > 0 {
         // A fifth point, or a text such as 1,000,000.
         vec![Icdar2015, TotalText]
-    } else if rest_is(|rest| rest == "0" || rest == "1") == lines.len() {
+    } else if all_end_in(|tail| tail == "0" || tail == "1") {
         // A difficult flag, or a digit.
         vec![Icdar2015, MsraTd500]
+    } else if all_end_in(|tail| number(tail).is_ok() && !is_score(tail))
+        && (spaced || !most(quads.iter().filter(|quad| polygon::is_simple(&points(quad))).count()))
+    {
+        // Nine numbers, of which the first may be a class.
+        Vec::new()
     } else {
         vec![Icdar2015]
     }

@@ -10,19 +10,43 @@ use crate::input::{files_in, has_image_ending};
 /// Images by their stems in lower case.
 type Index = HashMap<String, Vec<PathBuf>>;
 
-pub(super) struct Finder<'a> {
-    /// The folder that the user named, if any.
-    given: Option<&'a Path>,
-    /// By folder and depth, each made when it is first needed.
-    indexes: HashMap<(PathBuf, usize), Index>,
+/// A folder, and how far down it is searched.
+type Scope = (PathBuf, usize);
+
+/// What labels call an image.
+#[derive(Clone, Copy)]
+pub(super) struct Name<'a> {
+    pub(super) path: &'a Path,
+    pub(super) stem_only: bool,
 }
 
-fn stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase()
+impl<'a> Name<'a> {
+    pub(super) fn of(sample: &'a Sample) -> Self {
+        Self { path: sample.name.as_ref(), stem_only: sample.stem_only }
+    }
+
+    pub(super) fn alias_of(sample: &'a Sample) -> Option<Self> {
+        let path = Path::new(sample.alias.as_ref()?);
+        Some(Self { path, stem_only: !has_image_ending(path) })
+    }
+
+    /// Its stem in lower case.
+    pub(super) fn key(self) -> String {
+        let stem = if self.stem_only { self.path.file_name() } else { self.path.file_stem() };
+        stem.unwrap_or_default().to_string_lossy().to_lowercase()
+    }
+
+    pub(super) fn has_ending_of(self, file: &Path) -> bool {
+        self.stem_only || file.extension().zip(self.path.extension()).is_none_or(|(a, b)| a.eq_ignore_ascii_case(b))
+    }
+}
+
+pub(super) fn key_of(file: &Path) -> String {
+    Name { path: file, stem_only: false }.key()
 }
 
 /// The folder of a file, in a form that has a parent.
-fn folder_of(file: &Path) -> PathBuf {
+pub(super) fn folder_of(file: &Path) -> PathBuf {
     let folder = file.parent().unwrap_or(file);
     if folder.file_name().is_some() && folder.parent() != Some("".as_ref()) {
         return folder.into();
@@ -30,16 +54,40 @@ fn folder_of(file: &Path) -> PathBuf {
     Path::new(".").join(folder).canonicalize().unwrap_or(folder.into())
 }
 
+/// The one name of a file that may have several.
+pub(super) fn real(file: &Path) -> PathBuf {
+    file.canonicalize().or_else(|_| std::path::absolute(file)).unwrap_or(file.into())
+}
+
+/// How many of the folders that two files are in have the same names, from the files outwards.
+pub(super) fn shared_folders(a: &Path, b: &Path) -> usize {
+    a.iter().rev().zip(b.iter().rev()).skip(1).take_while(|(a, b)| a == b).count()
+}
+
+/// Those of `images` whose folders are most like those of the labels at `source`.
+pub(super) fn likest(mut images: Vec<PathBuf>, source: &Path) -> Vec<PathBuf> {
+    let most = images.iter().map(|image| shared_folders(image, source)).max();
+    images.retain(|image| Some(shared_folders(image, source)) == most);
+    images
+}
+
+pub(super) struct Finder<'a> {
+    /// The folder that the user named, if any.
+    given: Option<&'a Path>,
+    /// Each is made when it is first needed.
+    indexes: HashMap<Scope, Index>,
+}
+
 impl<'a> Finder<'a> {
     pub(super) fn new(given: Option<&'a Path>) -> Self {
         Self { given, indexes: HashMap::new() }
     }
 
-    fn index(&mut self, folder: &Path, depth: usize) -> &Index {
-        self.indexes.entry((folder.into(), depth)).or_insert_with(|| {
+    fn index(&mut self, scope: Scope) -> &Index {
+        self.indexes.entry(scope).or_insert_with_key(|(folder, depth)| {
             let mut index = Index::new();
-            for path in files_in(folder, depth).flatten().filter(|path| has_image_ending(path)) {
-                index.entry(stem(&path)).or_default().push(path);
+            for path in files_in(folder, *depth).flatten().filter(|path| has_image_ending(path)) {
+                index.entry(key_of(&path)).or_default().push(path);
             }
             index
         })
@@ -47,59 +95,69 @@ impl<'a> Finder<'a> {
 
     /// The images that are directly in `folder`.
     pub(super) fn all_in(&mut self, folder: &Path) -> Vec<PathBuf> {
-        let mut all: Vec<_> = self.index(folder, 1).values().flatten().cloned().collect();
+        let mut all: Vec<_> = self.index((folder.into(), 1)).values().flatten().cloned().collect();
         all.sort();
         all
     }
 
     pub(super) fn find(&mut self, sample: &Sample) -> Place {
-        let own = folder_of(&sample.source);
-        let parent = own.parent().unwrap_or(&own).to_owned();
-        // `labels/val` goes with `images/val`, and `train_gts` with `train_images`.
-        let mirrors = ["labels", "gts", "gt", "annotations", "Annotation"].into_iter().filter_map(|word| {
-            let (before, after) = own.to_str()?.rsplit_once(word)?;
-            Some(PathBuf::from(format!("{before}images{after}")))
-        });
-        let near: Vec<_> = match self.given {
-            Some(given) => vec![given.into()],
-            None => {
-                [own.clone()].into_iter().chain(mirrors).chain([own.join("images"), parent.clone()]).collect()
+        let alias = Name::alias_of(sample).filter(|_| !matches!(sample.place, Place::Embedded(_)));
+        for name in [Name::of(sample)].into_iter().chain(alias) {
+            if let Some(path) = self.as_written(name, &sample.source) {
+                return Place::File(path);
             }
-        };
-        let mut as_written =
-            near.iter().filter(|_| !sample.stem_only).map(|folder| folder.join(&sample.name));
-        if let Some(path) = as_written.find(|path| path.is_file()) {
-            return Place::File(path);
-        }
-        let wide = self.given.map_or(vec![(own, 3), (parent, 2)], |given| vec![(given.into(), usize::MAX)]);
-        let name = Path::new(&sample.name);
-        let key = if sample.stem_only { sample.name.to_lowercase() } else { stem(name) };
-        let same_ending = |path: &Path| {
-            path.extension().zip(name.extension()).is_none_or(|(a, b)| a.eq_ignore_ascii_case(b))
-        };
-        // `train/1.jpg` is not to be taken for a missing `test/1.jpg`.
-        let named_folder = name.parent().filter(|folder| !folder.as_os_str().is_empty());
-        if let Some(folder) = named_folder
-            && near.iter().any(|near| near.join(folder).is_dir())
-        {
-            let folders = near.iter().map(|near| (near.join(folder), 1)).collect();
-            return self.search(folders, &key, same_ending);
-        }
-        let folders = near.into_iter().map(|folder| (folder, 1)).chain(wide).collect();
-        self.search(folders, &key, |path| sample.stem_only || same_ending(path))
-    }
-
-    /// The image with a stem in the first of `folders` that has one.
-    fn search(&mut self, folders: Vec<(PathBuf, usize)>, stem: &str, fits: impl Fn(&Path) -> bool) -> Place {
-        for (folder, depth) in folders {
-            let mut found =
-                self.index(&folder, depth).get(stem).into_iter().flatten().filter(|path| fits(path)).cloned();
-            match (found.next(), found.next()) {
-                (Some(only), None) => return Place::File(only),
-                (Some(one), Some(other)) => return Place::Either(one, other),
-                _ => {}
+            match &self.search(name, &sample.source, &|_| true)[..] {
+                [] => {}
+                [only] => return Place::File(only.clone()),
+                [one, other, ..] => return Place::Either(one.clone(), other.clone()),
             }
         }
         Place::Missing
+    }
+
+    /// The folders from which the paths in the labels at `source` may start, the likeliest first.
+    fn near(&self, source: &Path) -> Vec<PathBuf> {
+        if let Some(given) = self.given {
+            return vec![given.into()];
+        }
+        let own = folder_of(source);
+        // `labels/val` goes with `images/val`, and `train_gts` with `train_images`.
+        let usual = ["labels", "gts", "gt", "annotations", "Annotation", "labelTxt"].map(|word| (word, "images"));
+        let mirrors = usual.into_iter().chain([("Annotations", "JPEGImages")]).filter_map(|(word, images)| {
+            let (before, after) = own.to_str()?.rsplit_once(word)?;
+            Some(PathBuf::from(format!("{before}{images}{after}")))
+        });
+        let last = [own.join("images"), own.parent().unwrap_or(&own).into()];
+        [own.clone()].into_iter().chain(mirrors).chain(last).collect()
+    }
+
+    /// The file that `name` is the path of.
+    pub(super) fn as_written(&self, name: Name<'_>, source: &Path) -> Option<PathBuf> {
+        let near = self.near(source).into_iter().filter(|_| !name.stem_only);
+        near.map(|folder| folder.join(name.path)).find(|path| path.is_file())
+    }
+
+    /// The images of this name that `fit`, from the nearest place to the labels that has any.
+    pub(super) fn search(&mut self, name: Name<'_>, source: &Path, fit: &dyn Fn(&Path) -> bool) -> Vec<PathBuf> {
+        let (near, own) = (self.near(source), folder_of(source));
+        let wide = match self.given {
+            Some(given) => vec![(given.into(), usize::MAX)],
+            None => vec![(own.clone(), 3), (own.parent().unwrap_or(&own).into(), 2)],
+        };
+        // `train/1.jpg` is not to be taken for a missing `test/1.jpg`.
+        let scopes: Vec<_> = match name.path.parent().filter(|folder| !folder.as_os_str().is_empty()) {
+            Some(folder) if near.iter().any(|near| near.join(folder).is_dir()) => {
+                near.iter().map(|near| (near.join(folder), 1)).collect()
+            }
+            _ => near.into_iter().map(|folder| (folder, 1)).chain(wide).collect(),
+        };
+        let mut found = scopes.into_iter().map(|scope| self.named(name, scope, fit));
+        likest(found.find(|found| !found.is_empty()).unwrap_or_default(), source)
+    }
+
+    /// The images of this name in one scope that `fit`.
+    pub(super) fn named(&mut self, name: Name<'_>, scope: Scope, fit: &dyn Fn(&Path) -> bool) -> Vec<PathBuf> {
+        let namesakes = self.index(scope).get(&name.key()).into_iter().flatten();
+        namesakes.filter(|path| name.has_ending_of(path) && fit(path)).cloned().collect()
     }
 }

@@ -11,12 +11,19 @@
 //! ```
 
 mod exif;
+mod file;
+mod format;
 mod guess;
 mod images;
 mod json;
+mod label;
+mod marks;
+mod owner;
 mod reader;
+mod rows;
 mod sample;
 mod saved;
+mod shapes;
 mod text;
 #[cfg(feature = "train")]
 mod truth;
@@ -24,91 +31,17 @@ mod xml;
 
 use std::path::Path;
 
-use json::parse as parse_json;
+pub(crate) use file::{bad_line, lines, read_text};
+pub use format::Format;
+pub use label::Label;
 pub use reader::Reader;
-pub(crate) use reader::read_text;
-pub use sample::{Label, Sample};
+pub(crate) use rows::{Entry, Row, rows_for};
+pub use sample::Sample;
 pub use saved::SavedDetections;
-pub(crate) use saved::{Entry, Row, rows_for};
 #[cfg(feature = "train")]
 pub(crate) use truth::{Mark, Truth, letter_width};
 
-use crate::names::named_enum;
-use crate::{Error, Result};
-
-named_enum! {
-    /// A format of label files.
-    Format, "label format" {
-        /// ICDAR 2013: upright boxes.
-        Icdar2013 = "icdar2013",
-        /// ICDAR 2015: four corners.
-        Icdar2015 = "icdar2015",
-        /// ICDAR MLT 2017 and 2019: four corners and a script.
-        Mlt = "mlt",
-        /// MSRA-TD500: turned boxes around lines.
-        MsraTd500 = "msra-td500",
-        /// Total-Text, in its official form or as numbers between commas.
-        TotalText = "total-text",
-        /// CTW1500, in either text form or as XML.
-        Ctw1500 = "ctw1500",
-        /// PaddleOCR and PPOCRLabel.
-        Paddle = "paddle",
-        /// COCO JSON.
-        Coco = "coco",
-        /// MMOCR 1.x JSON.
-        Mmocr = "mmocr",
-        /// docTR's `labels.json`.
-        Doctr = "doctr",
-        /// LabelMe JSON.
-        LabelMe = "labelme",
-        /// YOLO boxes, oriented boxes or polygons.
-        Yolo = "yolo",
-    }
-}
-
-impl Format {
-    /// Reads the text of one label file, without looking at any other file. `path` names the file
-    /// in errors, and its image in the formats that have a file for each image.
-    pub fn parse(self, text: &str, path: impl AsRef<Path>) -> Result<Vec<Sample>> {
-        self.parse_clean(&clean(text), path.as_ref())
-    }
-
-    /// [`Self::parse`] for text that has been through [`clean`].
-    fn parse_clean(self, text: &str, path: &Path) -> Result<Vec<Sample>> {
-        let samples = match self {
-            Self::Paddle => json::paddle(text),
-            Self::Coco => json::coco(text),
-            Self::Mmocr => json::mmocr(text),
-            Self::Doctr => json::doctr(text),
-            Self::LabelMe => json::labelme(text),
-            Self::Ctw1500 if text.trim_start().starts_with('<') => xml::ctw1500(text),
-            _ => {
-                text::labels(self, text).map(|labels| vec![Sample::of_file(path, labels, self == Self::Yolo)])
-            }
-        };
-        let placed = |sample| Sample { source: path.into(), ..sample };
-        Ok(samples.map_err(|error| error.in_file(path))?.into_iter().map(placed).collect())
-    }
-
-    /// The formats that one file's text looks like: one, or none, or more if it can't be told.
-    pub fn guess(text: &str) -> Vec<Self> {
-        guess::formats(&[clean(text)], false)
-    }
-}
-
-/// Without a byte order mark, and with one kind of line end.
-fn clean(text: &str) -> String {
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
-}
-
-/// The lines that are not blank, trimmed, with their numbers.
-pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
-    (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty())
-}
-
-pub(crate) fn bad_line(line: usize, cause: impl std::fmt::Display) -> Error {
-    Error::InvalidLabels(format!("line {line}: {cause}"))
-}
+use crate::Result;
 
 /// A set of labelled images.
 #[derive(Clone, Debug)]

@@ -9,14 +9,15 @@ use super::exif::turn_with_image;
 use super::guess::{formats, of_line, self_describing};
 use super::images::Finder;
 use super::sample::Place;
-use super::{Dataset, Format, Sample, clean, lines, parse_json};
+use super::text::fields::number;
+use super::{Dataset, Format, Sample, bad_line, json, lines, read_text};
 use crate::error::about;
 use crate::input::{files_in, has_image_ending};
 use crate::{Error, Result, parallel};
 
-/// Text files that lie among labels and are not labels.
-const NOTES: [&str; 8] =
-    ["readme", "license", "licence", "classes", "filestate", "notes", "rec_gt", "copying"];
+/// Files that lie among labels and are not labels.
+const NOTES: [&str; 10] =
+    ["readme", "license", "licence", "classes", "filestate", "notes", "rec_gt", "copying", "mets", "metadata"];
 
 /// Reads labels, with what can't be worked out given.
 #[derive(Clone, Debug, Default)]
@@ -37,20 +38,6 @@ fn invalid(cause: impl Into<String>) -> Error {
     Error::InvalidLabels(cause.into())
 }
 
-/// The text of a file, without a byte order mark and with one kind of line end.
-pub(crate) fn read_text(path: &Path) -> Result<String> {
-    about(path, || match String::from_utf8(std::fs::read(path)?) {
-        Ok(text) => Ok(clean(&text)),
-        Err(error) => {
-            let before = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            Err(super::bad_line(
-                1 + before.iter().filter(|&&byte| byte == b'\n').count(),
-                "it is not UTF-8: save the file as UTF-8",
-            ))
-        }
-    })
-}
-
 impl File {
     fn read(path: PathBuf) -> Result<Self> {
         let text = read_text(&path)?;
@@ -61,13 +48,18 @@ impl File {
         path.extension().is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
     }
 
+    /// The ending of a file that is JSON or XML.
+    fn syntax(path: &Path) -> Option<&'static str> {
+        ["json", "jsonl", "xml"].into_iter().find(|ending| Self::ends_in(path, &[ending]))
+    }
+
     fn all_in(folder: &Path) -> Result<Vec<Self>> {
         let is_note = |path: &Path| {
             let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
             NOTES.contains(&name.split('.').next().unwrap_or_default())
         };
         let mut paths = files_in(folder, usize::MAX).collect::<Result<Vec<_>>>()?;
-        paths.retain(|path| Self::ends_in(path, &["txt", "gt", "json", "xml"]) && !is_note(path));
+        paths.retain(|path| (Self::ends_in(path, &["txt", "gt"]) || Self::syntax(path).is_some()) && !is_note(path));
         parallel::try_map(paths, Self::read)
     }
 
@@ -81,13 +73,19 @@ impl File {
             && lines(&self.text).all(|(_, line)| of_line(line).is_none() && has_image_ending(line.as_ref()))
     }
 
+    /// Its first line with numbers enough for a region, which makes it labels of some kind.
+    fn first_region(&self) -> Option<usize> {
+        let numbers = |line: &str| line.split([',', ';', ' ', '\t']).filter(|field| number(field).is_ok()).count();
+        lines(&self.text).find(|(_, line)| numbers(line) >= 4).map(|(number, _)| number)
+    }
+
     fn has_icdar_name(&self) -> bool {
         self.path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"gt_"))
     }
 
-    /// The files that it is judged with: its folder's, and either JSON and XML or the rest.
-    fn set(&self) -> (&Path, bool) {
-        (self.path.parent().unwrap_or(&self.path), Self::ends_in(&self.path, &["json", "xml"]))
+    /// The files that it is judged with: those of its folder and its syntax.
+    fn set(&self) -> (&Path, Option<&'static str>) {
+        (self.path.parent().unwrap_or(&self.path), Self::syntax(&self.path))
     }
 }
 
@@ -96,14 +94,14 @@ fn judge(set: Vec<&File>, structured: bool) -> Vec<(&File, Vec<Format>)> {
     let (plain, mut rest): (Vec<_>, Vec<_>) = set.into_iter().partition(|file| file.own.is_some());
     let fitting = if structured {
         // A file among those of a format with one for each image is one of them, however broken.
-        let per_image = |own: &Format| matches!(own, Format::LabelMe | Format::Ctw1500);
-        Vec::from_iter(plain.iter().find_map(|file| file.own.filter(per_image)))
+        Vec::from_iter(plain.iter().find_map(|file| file.own.filter(|own| own.is_document_per_image())))
     } else {
         let texts: Vec<_> = rest.iter().map(|file| &file.text).collect();
         formats(&texts, rest.iter().all(|file| file.has_icdar_name()))
     };
     let all_blank = !structured && plain.is_empty() && rest.iter().all(|file| file.is_blank());
-    rest.retain(|file| all_blank || (!fitting.is_empty() && !file.is_list()));
+    let is_labels = |file: &File| !fitting.is_empty() || (!structured && file.first_region().is_some());
+    rest.retain(|file| all_blank || (is_labels(file) && !file.is_list()));
     let plain = plain.into_iter().map(|file| (file, Vec::from_iter(file.own)));
     plain.chain(rest.into_iter().map(|file| (file, fitting.clone()))).collect()
 }
@@ -132,24 +130,30 @@ impl Reader {
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Dataset> {
         let path = path.as_ref();
         about(path, || {
-            let files = if path.is_dir() { File::all_in(path)? } else { vec![File::read(path.into())?] };
-            if let [file @ File { own: None, .. }] = &files[..]
-                && File::ends_in(&file.path, &["json"])
-            {
-                parse_json::<IgnoredAny>(&file.text, 1, "JSON").map_err(|error| error.in_file(&file.path))?;
-            }
-            let (format, files) = self.choose(&files)?;
-            let parsed = parallel::try_map(&files, |file| format.parse_clean(&file.text, &file.path))?;
-            let mut samples: Vec<_> = parsed.into_iter().flatten().collect();
-            if samples.is_empty() {
-                return Err(invalid(format!("there are no {format} labels in it")));
-            }
+            let (format, mut samples) = self.read(path)?;
             self.find_images(&mut samples, format == Format::Yolo && path.is_dir())?;
             if self.before_exif {
                 samples.iter_mut().try_for_each(turn_with_image)?;
             }
             Ok(Dataset { samples, format })
         })
+    }
+
+    /// The labels, without looking for their images.
+    pub(super) fn read(&self, path: &Path) -> Result<(Format, Vec<Sample>)> {
+            let files = if path.is_dir() { File::all_in(path)? } else { vec![File::read(path.into())?] };
+            if let [file @ File { own: None, .. }] = &files[..]
+                && File::ends_in(&file.path, &["json"])
+            {
+                json::parse::<IgnoredAny>(&file.text, 1, "JSON").map_err(|error| error.in_file(&file.path))?;
+            }
+            let (format, files) = self.choose(&files)?;
+            let parsed = parallel::try_map(&files, |file| format.parse_clean(&file.text, &file.path))?;
+            let samples: Vec<_> = parsed.into_iter().flatten().collect();
+            if samples.is_empty() {
+                return Err(invalid(format!("there are no {format} labels in it")));
+            }
+        Ok((format, samples))
     }
 
     /// The format, and those of `files` that are in it.
@@ -160,7 +164,7 @@ impl Reader {
         let mut sets = BTreeMap::<_, Vec<&File>>::new();
         files.iter().for_each(|file| sets.entry(file.set()).or_default().push(file));
         let mut judged: Vec<_> =
-            sets.into_iter().flat_map(|((_, structured), set)| judge(set, structured)).collect();
+            sets.into_iter().flat_map(|((_, syntax), set)| judge(set, syntax.is_some())).collect();
         let mut examples: Vec<(Format, &Path)> = Vec::new();
         for (file, fitting) in &judged {
             for &format in fitting {
@@ -172,9 +176,14 @@ impl Reader {
         let format = match (self.format, &examples[..]) {
             (Some(format), _) | (None, &[(format, _)]) => format,
             (None, []) => {
-                return Err(invalid(
-                    "no labels were recognised in it; if there are any, name their format with --label-format to see why",
-                ));
+                let advice = "name their format with --label-format to see why";
+                return Err(match judged.iter().find_map(|(file, _)| Some((file.first_region()?, &file.path))) {
+                    Some((line, path)) => {
+                        bad_line(line, format_args!("it fits no label format; if these are labels, {advice}"))
+                            .in_file(path)
+                    }
+                    None => invalid(format!("no labels were recognised in it; if there are any, {advice}")),
+                });
             }
             (None, several) => {
                 let named: Vec<_> =
@@ -186,10 +195,7 @@ impl Reader {
             }
         };
         // The user's word holds for text files that look like another format, unless some do look right.
-        let by_lines = !matches!(
-            format,
-            Format::Paddle | Format::Coco | Format::Mmocr | Format::Doctr | Format::LabelMe
-        );
+        let by_lines = format.is_by_lines();
         let none_fit = !examples.iter().any(|example| example.0 == format);
         judged.retain(|(file, fitting)| {
             fitting.contains(&format) || (by_lines && file.own.is_none() && (none_fit || fitting.is_empty()))

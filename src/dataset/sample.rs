@@ -5,61 +5,12 @@ use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
+use super::Label;
+use super::marks::Marks;
 use crate::error::about;
-use crate::geometry::{Point, Rect, polygon};
-use crate::{Error, Image, Result};
-
-/// No image is this many pixels across.
-const FAR: f32 = 1e7;
-
-/// A region that a person or a program has marked as text.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Label {
-    pub(crate) polygon: Vec<Point>,
-    pub(crate) text: Option<String>,
-    pub(crate) ignored: bool,
-    /// Where a line's words start and end, in shares of its length.
-    pub(crate) word_spans: Vec<[f32; 2]>,
-}
-
-impl Label {
-    /// A label with these corners, in either winding. The text `###` marks it as ignored.
-    pub fn new(polygon: Vec<Point>, text: Option<&str>) -> Result<Self> {
-        Self::checked(polygon, text, false).map_err(Error::InvalidLabels)
-    }
-
-    pub(crate) fn checked(
-        mut polygon: Vec<Point>,
-        text: Option<&str>,
-        ignored: bool,
-    ) -> Result<Self, String> {
-        let ignored = ignored || text.is_some_and(|text| text.trim() == "###");
-        if polygon.len() < if ignored { 1 } else { 3 } {
-            return Err(format!("a region needs 3 points or more, and this has {}", polygon.len()));
-        }
-        if let Some(point) = polygon.iter().find(|point| !(point.x.abs() < FAR && point.y.abs() < FAR)) {
-            return Err(format!("{point:?} is not a place in an image"));
-        }
-        polygon::make_clockwise(&mut polygon);
-        let text = text.filter(|text| !text.is_empty() && text.trim() != "###");
-        Ok(Self { polygon, text: text.map(String::from), ignored, word_spans: Vec::new() })
-    }
-
-    /// The corners, clockwise on screen from the one that the file gives first.
-    pub fn polygon(&self) -> &[Point] {
-        &self.polygon
-    }
-
-    /// The transcription, if there is one.
-    pub fn text(&self) -> Option<&str> {
-        self.text.as_deref()
-    }
-
-    /// Whether it is a don't-care region, which counts neither if it is found nor if it is missed.
-    pub fn is_ignored(&self) -> bool {
-        self.ignored
-    }
-}
+use crate::geometry::{Point, Rect};
+use crate::input::has_image_ending;
+use crate::{Error, Image, Level, Result};
 
 #[derive(Clone, Debug, Default)]
 pub(super) enum Place {
@@ -79,7 +30,9 @@ pub struct Sample {
     pub(super) name: String,
     /// Whether the name is only a stem, as in the formats that have a file for each image.
     pub(crate) stem_only: bool,
-    pub(super) labels: Vec<Label>,
+    /// What the image is called if there is none of that name: a file name, or a stem.
+    pub(super) alias: Option<String>,
+    pub(super) marks: Marks,
     /// Whether the labels are in shares of the image's width and height.
     pub(super) relative: bool,
     /// As the labels state it.
@@ -88,27 +41,32 @@ pub struct Sample {
     pub(crate) source: PathBuf,
 }
 
+/// Some tools write zero for a size that they don't know.
+pub(super) fn stated_size(width: Option<f64>, height: Option<f64>) -> Option<[u32; 2]> {
+    Some([width? as u32, height? as u32]).filter(|size| !size.contains(&0))
+}
+
 impl Sample {
-    pub(super) fn named(name: &str, labels: Vec<Label>) -> Self {
-        Self { name: name.trim().replace('\\', "/"), labels, ..Self::default() }
+    pub(super) fn named(name: &str, marks: Marks) -> Self {
+        Self { name: name.trim().replace('\\', "/"), marks, ..Self::default() }
     }
 
     /// The image that the label file at `path` is named after.
-    pub(super) fn of_file(path: &Path, labels: Vec<Label>, relative: bool) -> Self {
+    pub(super) fn of_file(path: &Path, marks: Marks, relative: bool) -> Self {
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let prefixes = if relative { &[][..] } else { &["poly_gt_", "gt_", "GT_", "res_"] };
         let stem = prefixes.iter().find_map(|prefix| stem.strip_prefix(prefix)).unwrap_or(&stem);
         // DB names the labels of `a.jpg` `a.jpg.txt`.
         Self {
-            stem_only: !crate::input::has_image_ending(stem.as_ref()),
+            stem_only: !has_image_ending(stem.as_ref()),
             relative,
-            ..Self::named(stem, labels)
+            ..Self::named(stem, marks)
         }
     }
 
     /// The image at `path`, which has no text.
     pub(crate) fn without_text(path: PathBuf) -> Self {
-        let sample = Self::of_file(&path, Vec::new(), true);
+        let sample = Self::of_file(&path, Marks::default(), true);
         Self { source: path.clone(), place: Place::File(path), ..sample }
     }
 
@@ -148,23 +106,28 @@ impl Sample {
         })
     }
 
-    /// The labels, unchecked. `None` for YOLO, whose labels are shares of the image's size.
+    /// The sample with the labels of one level. HierText, PAGE and ALTO have both words and lines, and
+    /// give words unless they are asked for lines. Other formats have one level, which they give for any.
+    pub fn at_level(&self, level: Level) -> Cow<'_, Self> {
+        if level != Level::Line || self.marks.lines.is_empty() {
+            return Cow::Borrowed(self);
+        }
+        let marks = self.marks.lines.iter().map(|(line, _)| line.clone()).collect();
+        Cow::Owned(Self { marks, ..self.clone() })
+    }
+
+    /// The labels, unchecked. `None` if they are shares of the image's size, as in YOLO.
     pub fn labels(&self) -> Option<&[Label]> {
-        (!self.relative).then_some(&self.labels)
+        (!self.relative).then_some(&self.marks.labels)
     }
 
     /// The labels in the pixels of an image that is displayed at this size. It is an error if they
     /// plainly belong to an image of another size.
     pub fn labels_on(&self, width: u32, height: u32) -> Result<Cow<'_, [Label]>> {
         if self.relative {
-            let scaled = |point: &Point| Point::new(point.x * width as f32, point.y * height as f32);
-            let label = |label: &Label| Label {
-                polygon: label.polygon.iter().map(scaled).collect(),
-                ..label.clone()
-            };
-            return Ok(self.labels.iter().map(label).collect());
+            return Ok(self.marks_on(width, height).labels.into());
         }
-        let Some(misfit) = self.misfit([width, height]) else { return Ok(Cow::Borrowed(&self.labels)) };
+        let Some(misfit) = self.misfit([width, height]) else { return Ok(Cow::Borrowed(&self.marks.labels)) };
         let turned = self.misfit([height, width]).is_none();
         let hint = if turned {
             ". They would fit it on its side: if they were made before its EXIF rotation, give --labels-before-exif"
@@ -174,6 +137,15 @@ impl Sample {
         let cause =
             format!("the labels don't fit `{}`, which is {width}×{height}: {misfit}{hint}", self.name);
         Err(Error::InvalidLabels(cause).in_file(&self.source))
+    }
+
+    /// All that is marked, in the pixels of an image of this size.
+    pub(super) fn marks_on(&self, width: u32, height: u32) -> Marks {
+        let mut marks = self.marks.clone();
+        if self.relative {
+            marks.move_points(|point| Point::new(point.x * width as f32, point.y * height as f32));
+        }
+        marks
     }
 
     /// The labels for an image whose size may not be known. It is read only if they need it.
@@ -186,7 +158,7 @@ impl Sample {
     }
 
     pub(super) fn misfit(&self, size: [u32; 2]) -> Option<String> {
-        if let Some([width, height]) = self.size.filter(|&stated| stated != size && !stated.contains(&0)) {
+        if let Some([width, height]) = self.size.filter(|&stated| stated != size) {
             return Some(format!("they are for {width}×{height}"));
         }
         // Real labels stray over the edge, and now and then one lies beyond it.
@@ -196,7 +168,7 @@ impl Sample {
             !label.polygon.iter().any(|&point| frame.contains(point))
                 && !frame.contains(Rect::around(label.polygon.clone()).centre())
         };
-        let (outside, all) = (self.labels.iter().filter(beyond).count(), self.labels.len());
+        let (outside, all) = (self.marks.labels.iter().filter(beyond).count(), self.marks.labels.len());
         (4 * outside > all).then(|| format!("{outside} of {all} lie outside it"))
     }
 }

@@ -48,6 +48,7 @@ impl Predictions {
     ) -> Result<Vec<T>> {
         self.check_for(dataset)?;
         parallel::try_map(dataset.samples().iter().zip(&self.images), |(sample, found)| {
+            let sample = sample.at_level(self.level.unwrap_or_default());
             Ok(measure(&Overlaps::new(protocol, &sample.labels_at(found.size)?, &found.regions)))
         })
     }

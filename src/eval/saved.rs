@@ -30,14 +30,14 @@ impl Predictions {
     pub fn open(path: impl AsRef<Path>, dataset: &Dataset, level: Option<Level>) -> Result<Self> {
         let path = path.as_ref();
         about(path, || {
-            let (images, notes) = assign(rows_for(path, dataset.samples())?, dataset, level)?;
+            let (images, notes) = assign(rows_for(path, dataset.samples(), level.unwrap_or_default())?, dataset, level)?;
             Ok(Self { name: path.display().to_string(), images, level, notes })
         })
     }
 }
 
 fn assign(
-    rows: Vec<(Row, Option<[usize; 2]>)>,
+    rows: Vec<(Row, Option<usize>)>,
     dataset: &Dataset,
     level: Option<Level>,
 ) -> Result<(Vec<Found>, Vec<String>)> {
@@ -45,11 +45,11 @@ fn assign(
     for (row, place) in rows {
         match place {
             None => strays += 1,
-            Some([i, _]) if images[i].is_none() => {
+            Some(i) if images[i].is_none() => {
                 failed += usize::from(row.regions.is_none());
                 images[i] = Some(found(row, level));
             }
-            Some([i, _]) => {
+            Some(i) => {
                 let (name, image) = (row.image, dataset.samples()[i].name());
                 return Err(Error::InvalidLabels(format!(
                     "`{name}` is a second result for the image `{image}`"
