@@ -14,7 +14,8 @@ const START: u64 = 4096;
 
 /// The text of a file, without a byte order mark and with one kind of line end.
 pub(crate) fn read_text(path: &Path) -> Result<String> {
-    let too_large = || Error::InvalidLabels(format!("it is over the limit of {} GB for text", MAX_BYTES as f64 / 1e9));
+    let too_large =
+        || Error::InvalidLabels(format!("it is over the limit of {} GB for text", MAX_BYTES as f64 / 1e9));
     about(path, || {
         let (mut file, mut bytes) = (File::open(path)?, Vec::new());
         let length = file.metadata()?.len();

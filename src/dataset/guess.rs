@@ -48,7 +48,9 @@ pub(super) fn self_describing(text: &str) -> Option<Format> {
     let is_key =
         |key: &&str| text.split(&format!("\"{key}\"")).skip(1).any(|rest| rest.trim_start().starts_with(':'));
     let can_start = |format| start.starts_with('{') || (format == LabelStudio && start.starts_with('['));
-    KEYS.into_iter().find(|&(keys, format)| can_start(format) && keys.iter().all(is_key)).map(|(_, format)| format)
+    KEYS.into_iter()
+        .find(|&(keys, format)| can_start(format) && keys.iter().all(is_key))
+        .map(|(_, format)| format)
 }
 
 fn is_score(field: &str) -> bool {
@@ -72,7 +74,12 @@ pub(super) fn of_line(line: &str) -> Option<Format> {
         _ if yolo(fields).is_ok() => Yolo,
         Ok([_, 0.0 | 1.0, _, _, _, _, -6.3..=6.3]) => MsraTd500,
         _ if fields.leading(28).is_ok_and(|(_, rest)| rest.rest().starts_with("####")) => Ctw1500,
-        _ if fields.leading(32).is_ok_and(|(numbers, rest)| rest.rest().is_empty() && is_offsets(&numbers)) => Ctw1500,
+        _ if fields
+            .leading(32)
+            .is_ok_and(|(numbers, rest)| rest.rest().is_empty() && is_offsets(&numbers)) =>
+        {
+            Ctw1500
+        }
         _ if fields.leading(8).is_ok() => Icdar2015,
         _ if icdar2013(fields).is_ok() && fields.leading(4).is_ok_and(is_box) => Icdar2013,
         _ => return None,
@@ -106,7 +113,9 @@ fn by_tail(tail: Fields<'_>) -> Option<Format> {
     let is_word = |field: &str| !field.is_empty() && !field.starts_with(|c: char| c.is_ascii_digit());
     match Vec::from_iter(tail.take(3))[..] {
         [script, _, ..] if SCRIPTS.contains(&script) => Some(Mlt),
-        ["0" | "1", text, ..] if text.starts_with(['"', '#']) || (tail.separator != ' ' && is_word(text)) => Some(Rctw),
+        ["0" | "1", text, ..] if text.starts_with(['"', '#']) || (tail.separator != ' ' && is_word(text)) => {
+            Some(Rctw)
+        }
         [category, "0" | "1" | "2"] if is_word(category) => Some(Dota),
         _ => None,
     }
@@ -120,7 +129,8 @@ fn with_corners(lines: &[Fields<'_>], icdar_names: bool) -> Vec<Format> {
     let most = |count: usize| 2 * count > lines.len();
     let all_end_in = |test: fn(&str) -> bool| tails.iter().all(|tail| test(tail.rest()));
     let spaced = lines.iter().any(|line| line.separator == ' ');
-    let has_most_tails = |&format: &Format| most(tails.iter().filter(|&&tail| by_tail(tail) == Some(format)).count());
+    let has_most_tails =
+        |&format: &Format| most(tails.iter().filter(|&&tail| by_tail(tail) == Some(format)).count());
     if let Some(format) = [Mlt, Rctw, Dota].into_iter().find(has_most_tails) {
         vec![format]
     } else if icdar_names && !most(with_points(5)) && 10 * with_points(6) <= lines.len() {

@@ -37,7 +37,8 @@ impl<'a> Name<'a> {
     }
 
     pub(super) fn has_ending_of(self, file: &Path) -> bool {
-        self.stem_only || file.extension().zip(self.path.extension()).is_none_or(|(a, b)| a.eq_ignore_ascii_case(b))
+        self.stem_only
+            || file.extension().zip(self.path.extension()).is_none_or(|(a, b)| a.eq_ignore_ascii_case(b))
     }
 }
 
@@ -122,11 +123,13 @@ impl<'a> Finder<'a> {
         }
         let own = folder_of(source);
         // `labels/val` goes with `images/val`, and `train_gts` with `train_images`.
-        let usual = ["labels", "gts", "gt", "annotations", "Annotation", "labelTxt"].map(|word| (word, "images"));
-        let mirrors = usual.into_iter().chain([("Annotations", "JPEGImages")]).filter_map(|(word, images)| {
-            let (before, after) = own.to_str()?.rsplit_once(word)?;
-            Some(PathBuf::from(format!("{before}{images}{after}")))
-        });
+        let usual =
+            ["labels", "gts", "gt", "annotations", "Annotation", "labelTxt"].map(|word| (word, "images"));
+        let mirrors =
+            usual.into_iter().chain([("Annotations", "JPEGImages")]).filter_map(|(word, images)| {
+                let (before, after) = own.to_str()?.rsplit_once(word)?;
+                Some(PathBuf::from(format!("{before}{images}{after}")))
+            });
         let last = [own.join("images"), own.parent().unwrap_or(&own).into()];
         [own.clone()].into_iter().chain(mirrors).chain(last).collect()
     }
@@ -138,7 +141,12 @@ impl<'a> Finder<'a> {
     }
 
     /// The images of this name that `fit`, from the nearest place to the labels that has any.
-    pub(super) fn search(&mut self, name: Name<'_>, source: &Path, fit: &dyn Fn(&Path) -> bool) -> Vec<PathBuf> {
+    pub(super) fn search(
+        &mut self,
+        name: Name<'_>,
+        source: &Path,
+        fit: &dyn Fn(&Path) -> bool,
+    ) -> Vec<PathBuf> {
         let (near, own) = (self.near(source), folder_of(source));
         let wide = match self.given {
             Some(given) => vec![(given.into(), usize::MAX)],
@@ -156,7 +164,12 @@ impl<'a> Finder<'a> {
     }
 
     /// The images of this name in one scope that `fit`.
-    pub(super) fn named(&mut self, name: Name<'_>, scope: Scope, fit: &dyn Fn(&Path) -> bool) -> Vec<PathBuf> {
+    pub(super) fn named(
+        &mut self,
+        name: Name<'_>,
+        scope: Scope,
+        fit: &dyn Fn(&Path) -> bool,
+    ) -> Vec<PathBuf> {
         let namesakes = self.index(scope).get(&name.key()).into_iter().flatten();
         namesakes.filter(|path| name.has_ending_of(path) && fit(path)).cloned().collect()
     }

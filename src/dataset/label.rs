@@ -60,4 +60,3 @@ impl Label {
         self.ignored
     }
 }
-

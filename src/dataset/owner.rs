@@ -63,7 +63,8 @@ impl Owners {
         // The results are far from the images. A namesake in a folder beside one has as good a claim.
         let wanted = self.wanted.get(&name.key()).into_iter().flatten();
         let mut found = Vec::from_iter(wanted.filter(|file| fit(file)).cloned());
-        let around: HashSet<_> = found.iter().filter_map(|file| Some(folder_of(file).parent()?.to_owned())).collect();
+        let around: HashSet<_> =
+            found.iter().filter_map(|file| Some(folder_of(file).parent()?.to_owned())).collect();
         around.into_iter().for_each(|folder| found.extend(self.finder.named(name, (folder, 2), &fit)));
         likest(found, source)
     }

@@ -16,8 +16,18 @@ use crate::input::{files_in, has_image_ending};
 use crate::{Error, Result, parallel};
 
 /// Files that lie among labels and are not labels.
-const NOTES: [&str; 10] =
-    ["readme", "license", "licence", "classes", "filestate", "notes", "rec_gt", "copying", "mets", "metadata"];
+const NOTES: [&str; 10] = [
+    "readme",
+    "license",
+    "licence",
+    "classes",
+    "filestate",
+    "notes",
+    "rec_gt",
+    "copying",
+    "mets",
+    "metadata",
+];
 
 /// Reads labels, with what can't be worked out given.
 #[derive(Clone, Debug, Default)]
@@ -59,7 +69,9 @@ impl File {
             NOTES.contains(&name.split('.').next().unwrap_or_default())
         };
         let mut paths = files_in(folder, usize::MAX).collect::<Result<Vec<_>>>()?;
-        paths.retain(|path| (Self::ends_in(path, &["txt", "gt"]) || Self::syntax(path).is_some()) && !is_note(path));
+        paths.retain(|path| {
+            (Self::ends_in(path, &["txt", "gt"]) || Self::syntax(path).is_some()) && !is_note(path)
+        });
         parallel::try_map(paths, Self::read)
     }
 
@@ -75,7 +87,8 @@ impl File {
 
     /// Its first line with numbers enough for a region, which makes it labels of some kind.
     fn first_region(&self) -> Option<usize> {
-        let numbers = |line: &str| line.split([',', ';', ' ', '\t']).filter(|field| number(field).is_ok()).count();
+        let numbers =
+            |line: &str| line.split([',', ';', ' ', '\t']).filter(|field| number(field).is_ok()).count();
         lines(&self.text).find(|(_, line)| numbers(line) >= 4).map(|(number, _)| number)
     }
 
@@ -141,18 +154,18 @@ impl Reader {
 
     /// The labels, without looking for their images.
     pub(super) fn read(&self, path: &Path) -> Result<(Format, Vec<Sample>)> {
-            let files = if path.is_dir() { File::all_in(path)? } else { vec![File::read(path.into())?] };
-            if let [file @ File { own: None, .. }] = &files[..]
-                && File::ends_in(&file.path, &["json"])
-            {
-                json::parse::<IgnoredAny>(&file.text, 1, "JSON").map_err(|error| error.in_file(&file.path))?;
-            }
-            let (format, files) = self.choose(&files)?;
-            let parsed = parallel::try_map(&files, |file| format.parse_clean(&file.text, &file.path))?;
-            let samples: Vec<_> = parsed.into_iter().flatten().collect();
-            if samples.is_empty() {
-                return Err(invalid(format!("there are no {format} labels in it")));
-            }
+        let files = if path.is_dir() { File::all_in(path)? } else { vec![File::read(path.into())?] };
+        if let [file @ File { own: None, .. }] = &files[..]
+            && File::ends_in(&file.path, &["json"])
+        {
+            json::parse::<IgnoredAny>(&file.text, 1, "JSON").map_err(|error| error.in_file(&file.path))?;
+        }
+        let (format, files) = self.choose(&files)?;
+        let parsed = parallel::try_map(&files, |file| format.parse_clean(&file.text, &file.path))?;
+        let samples: Vec<_> = parsed.into_iter().flatten().collect();
+        if samples.is_empty() {
+            return Err(invalid(format!("there are no {format} labels in it")));
+        }
         Ok((format, samples))
     }
 
@@ -177,13 +190,18 @@ impl Reader {
             (Some(format), _) | (None, &[(format, _)]) => format,
             (None, []) => {
                 let advice = "name their format with --label-format to see why";
-                return Err(match judged.iter().find_map(|(file, _)| Some((file.first_region()?, &file.path))) {
-                    Some((line, path)) => {
-                        bad_line(line, format_args!("it fits no label format; if these are labels, {advice}"))
-                            .in_file(path)
-                    }
-                    None => invalid(format!("no labels were recognised in it; if there are any, {advice}")),
-                });
+                return Err(
+                    match judged.iter().find_map(|(file, _)| Some((file.first_region()?, &file.path))) {
+                        Some((line, path)) => bad_line(
+                            line,
+                            format_args!("it fits no label format; if these are labels, {advice}"),
+                        )
+                        .in_file(path),
+                        None => {
+                            invalid(format!("no labels were recognised in it; if there are any, {advice}"))
+                        }
+                    },
+                );
             }
             (None, several) => {
                 let named: Vec<_> =

@@ -50,7 +50,12 @@ impl Entry {
 
     /// A label as a detection. If `scored`, its text is its score.
     pub(super) fn of(label: &Label, scored: bool) -> Self {
-        Self { polygon: label.polygon.clone(), score: score(label).filter(|_| scored), angle: None, words: None }
+        Self {
+            polygon: label.polygon.clone(),
+            score: score(label).filter(|_| scored),
+            angle: None,
+            words: None,
+        }
     }
 }
 
@@ -70,7 +75,9 @@ pub(super) fn from_jsonl(path: &Path) -> Result<Option<Vec<Row>>> {
     }
     let text = read_text(path)?;
     let is_row = |line: &str| {
-        line.starts_with('{') && line.contains("\"image\"") && ["\"regions\"", "\"error\""].iter().any(|key| line.contains(key))
+        line.starts_with('{')
+            && line.contains("\"image\"")
+            && ["\"regions\"", "\"error\""].iter().any(|key| line.contains(key))
     };
     let is_named_so = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("jsonl"));
     let is_jsonl = lines(&text).next().is_some_and(|(_, line)| is_row(line))
@@ -99,7 +106,9 @@ fn from_labels(path: &Path, level: Level) -> Result<Vec<Row>> {
     let scored = have_scores(dataset.samples());
     let row = |sample: &Sample| {
         let [width, height] = [0, 1].map(|axis| Some(sample.size?[axis].into()));
-        let regions = Some(sample.at_level(level).labels_at(None)?.iter().map(|label| Entry::of(label, scored)).collect());
+        let regions = Some(
+            sample.at_level(level).labels_at(None)?.iter().map(|label| Entry::of(label, scored)).collect(),
+        );
         Ok(Row {
             image: sample.name().into(),
             stem_only: sample.stem_only,
@@ -154,7 +163,9 @@ pub(crate) fn rows_for(path: &Path, samples: &[Sample], level: Level) -> Result<
                 Err(Error::InvalidLabels(format!("`{}` could be more than one of the images", row.image)))
             }
             found => {
-                let is_other = |i: usize| has_paths && samples[i].path().is_some_and(|own| differ(row.image.as_ref(), own));
+                let is_other = |i: usize| {
+                    has_paths && samples[i].path().is_some_and(|own| differ(row.image.as_ref(), own))
+                };
                 let place = found.map(|fitting| fitting[0]).filter(|&i| !is_other(i));
                 Ok((row, place))
             }

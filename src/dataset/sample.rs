@@ -57,11 +57,7 @@ impl Sample {
         let prefixes = if relative { &[][..] } else { &["poly_gt_", "gt_", "GT_", "res_"] };
         let stem = prefixes.iter().find_map(|prefix| stem.strip_prefix(prefix)).unwrap_or(&stem);
         // DB names the labels of `a.jpg` `a.jpg.txt`.
-        Self {
-            stem_only: !has_image_ending(stem.as_ref()),
-            relative,
-            ..Self::named(stem, marks)
-        }
+        Self { stem_only: !has_image_ending(stem.as_ref()), relative, ..Self::named(stem, marks) }
     }
 
     /// The image at `path`, which has no text.

@@ -75,15 +75,21 @@ impl SavedDetections {
     /// another image's, and a mark that has no area, such as a line through a word.
     pub fn of(&self, file: &Path, page: Option<usize>, image: &Image<'_>) -> Result<Detections> {
         let entries = self.result_for(file, page.unwrap_or(1)).and_then(|saved| self.entries(saved, image));
-        let entries = entries.map_err(|cause| Error::InvalidLabels(format!("{} {cause}", self.path.display())))?;
+        let entries =
+            entries.map_err(|cause| Error::InvalidLabels(format!("{} {cause}", self.path.display())))?;
         let line = |entry: &Entry| {
-            Line::new(region(entry), entry.words.iter().flatten().map(|word| Word::from(region(word))).collect())
+            Line::new(
+                region(entry),
+                entry.words.iter().flatten().map(|word| Word::from(region(word))).collect(),
+            )
         };
         Ok(Detections::new(image.width, image.height, entries.iter().map(line).collect()))
     }
 
     fn result_for(&self, file: &Path, page: usize) -> Result<&Saved, String> {
-        let listed = |places: Option<&Vec<usize>>| Vec::from_iter(places.into_iter().flatten().map(|&i| &self.results[i]));
+        let listed = |places: Option<&Vec<usize>>| {
+            Vec::from_iter(places.into_iter().flatten().map(|&i| &self.results[i]))
+        };
         let mut claims = listed(self.claims.get(&(real(file), page)));
         // Of files for each image, `2024/a.txt` is for `2024/a.png`, and `2023/a.txt` is not.
         let likeness = |saved: &Saved| shared_folders(&saved.sample.source, file);
@@ -100,9 +106,14 @@ impl SavedDetections {
             ),
             ([_, _, ..], _) => "has more than one result that could be for it".into(),
             ([], []) => "has no result for it".into(),
-            ([], [other]) => format!("has no result for it: `{}` can't be told to be this image", name(other)),
+            ([], [other]) => {
+                format!("has no result for it: `{}` can't be told to be this image", name(other))
+            }
             ([], [other, ..]) => {
-                format!("has more than one result of its name, such as `{}`, and none can be told to be for it", name(other))
+                format!(
+                    "has more than one result of its name, such as `{}`, and none can be told to be for it",
+                    name(other)
+                )
             }
         })
     }
@@ -111,7 +122,9 @@ impl SavedDetections {
         let (width, height) = (image.width, image.height);
         let marks = sample.marks_on(width, height);
         if let Some(kind) = &marks.shapeless {
-            return Err(format!("marks it with a `{kind}`, which has no outline: draw a box or a polygon in its place"));
+            return Err(format!(
+                "marks it with a `{kind}`, which has no outline: draw a box or a polygon in its place"
+            ));
         }
         let entries = match row {
             Some(row) => row.regions.clone().ok_or("has no result for it")?,

@@ -42,7 +42,8 @@ pub(super) fn ellipse(centre: Point, [across, down]: [f32; 2], radians: f32) -> 
     const SIDES: usize = 24;
     let half = PI / SIDES as f32;
     let angles = (0..SIDES).map(|i| PI + (2 * i + 1) as f32 * half);
-    let corner = |angle: f32| centre + Point::new(across * angle.cos(), down * angle.sin()) * half.cos().recip();
+    let corner =
+        |angle: f32| centre + Point::new(across * angle.cos(), down * angle.sin()) * half.cos().recip();
     turned(&Vec::from_iter(angles.map(corner)), centre, radians)
 }
 

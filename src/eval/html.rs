@@ -126,6 +126,7 @@ fn worst_images(dataset: &Dataset, evaluation: &Evaluation) -> Result<String> {
 
 fn figure(sample: &Sample, evaluation: &Evaluation, i: usize) -> Result<String> {
     let found = &evaluation.predictions.images[i];
+    let sample = sample.at_level(evaluation.predictions.level.unwrap_or_default());
     let labels = sample.labels_at(found.size)?;
     let matching = Overlaps::new(evaluation.protocol, &labels, &found.regions).matched(f32::MIN);
     let label_shapes = labels.iter().zip(&matching.labels).filter_map(|(label, fate)| {

@@ -30,7 +30,8 @@ impl Predictions {
     pub fn open(path: impl AsRef<Path>, dataset: &Dataset, level: Option<Level>) -> Result<Self> {
         let path = path.as_ref();
         about(path, || {
-            let (images, notes) = assign(rows_for(path, dataset.samples(), level.unwrap_or_default())?, dataset, level)?;
+            let (images, notes) =
+                assign(rows_for(path, dataset.samples(), level.unwrap_or_default())?, dataset, level)?;
             Ok(Self { name: path.display().to_string(), images, level, notes })
         })
     }

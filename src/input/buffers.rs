@@ -79,7 +79,12 @@ impl<'a> Image<'a> {
     }
 
     /// Pixels in any format, once their sizes are checked.
-    fn raw(data: Cow<'a, [u8]>, (width, height): (u32, u32), stride: usize, format: PixelFormat) -> Result<Self> {
+    fn raw(
+        data: Cow<'a, [u8]>,
+        (width, height): (u32, u32),
+        stride: usize,
+        format: PixelFormat,
+    ) -> Result<Self> {
         let invalid = |cause: String| Err(Error::InvalidPixels(cause));
         let row = u128::from(width) * format.bytes() as u128;
         if width == 0 || height == 0 {
@@ -102,7 +107,9 @@ impl<'a> Image<'a> {
         let flat = |data, channels| Self::packed(data, self.width, self.height, channels);
         match format {
             PixelFormat::Grey | PixelFormat::Rgb => self,
-            PixelFormat::GreyAlpha => flat(flatten(&rows(&self), 1, |[grey, alpha]| [grey, grey, grey, alpha]), 1),
+            PixelFormat::GreyAlpha => {
+                flat(flatten(&rows(&self), 1, |[grey, alpha]| [grey, grey, grey, alpha]), 1)
+            }
             PixelFormat::Rgba => flat(flatten(&rows(&self), 3, |pixel| pixel), 3),
             PixelFormat::Bgra => flat(flatten(&rows(&self), 3, |[b, g, r, alpha]| [r, g, b, alpha]), 3),
             PixelFormat::Rgbx => reordered(&self, |[r, g, b, _]| [r, g, b]),
@@ -166,7 +173,8 @@ fn format_of(image: &DynamicImage) -> PixelFormat {
 
 /// The samples of an image that has more than 8 bits to each, in 8 bits.
 fn narrowed(image: &DynamicImage) -> Option<Vec<u8>> {
-    let channels = Channels { colours: if image.color().has_color() { 3 } else { 1 }, alpha: image.has_alpha() };
+    let channels =
+        Channels { colours: if image.color().has_color() { 3 } else { 1 }, alpha: image.has_alpha() };
     let whole = image.as_flat_samples_u16().map(|flat| from_16_bits(flat.samples, channels));
     whole.or_else(|| Some(from_floats(image.as_flat_samples_f32()?.samples, channels)))
 }

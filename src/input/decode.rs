@@ -128,7 +128,11 @@ impl Decoder {
     }
 
     /// The size at which the first page is stored, and its metadata.
-    pub(super) fn header(self, source: &mut dyn Source, format: ImageFormat) -> Result<((u32, u32), Metadata)> {
+    pub(super) fn header(
+        self,
+        source: &mut dyn Source,
+        format: ImageFormat,
+    ) -> Result<((u32, u32), Metadata)> {
         self.start(source, format).map(|(decoder, metadata)| (decoder.dimensions(), metadata))
     }
 
@@ -144,8 +148,7 @@ impl Decoder {
 
 /// Runs a decoder, which is others' code on users' bytes, so that one file can't end a whole job.
 pub(super) fn guarded<T>(decode: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(decode))
-        .unwrap_or_else(|_| Err(damaged("its decoder gave up")))
+    catch_unwind(AssertUnwindSafe(decode)).unwrap_or_else(|_| Err(damaged("its decoder gave up")))
 }
 
 pub(super) fn damaged(cause: impl std::fmt::Display) -> Error {

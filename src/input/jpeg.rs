@@ -40,7 +40,8 @@ pub(super) fn read(mut source: impl Source, limit: Decoder) -> Result<Stored> {
     let pixels =
         JpegDecoder::new_with_options(ZCursor::new(&bytes[..]), options.set_strict_mode(!ended)).decode();
     let pixels = pixels.map_err(|error| if ended { failure(error) } else { cut_short() })?;
-    let image = Image::from_file(pixels, (width, height), PixelFormat::of(!grey, false)).map_err(|_| cut_short())?;
+    let image =
+        Image::from_file(pixels, (width, height), PixelFormat::of(!grey, false)).map_err(|_| cut_short())?;
     Ok(Stored { image, metadata: Metadata { orientation, profile } })
 }
 

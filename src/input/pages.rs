@@ -36,7 +36,11 @@ pub struct Pages<'a> {
 }
 
 impl<'a> Pages<'a> {
-    pub(super) fn new(decoder: Decoder, mut source: Box<dyn Source + 'a>, format: ImageFormat) -> Result<Self> {
+    pub(super) fn new(
+        decoder: Decoder,
+        mut source: Box<dyn Source + 'a>,
+        format: ImageFormat,
+    ) -> Result<Self> {
         let (count, directories) = guarded(|| match format {
             ImageFormat::Tiff => tiff::pages(&mut *source).map(|found| (found.len(), found)),
             _ => Ok((animation::count(&mut *source, format)?, Vec::new())),

@@ -43,7 +43,7 @@ impl Annotation {
             flat @ Value::Array(_) => std::slice::from_ref(flat),
             _ => &[],
         };
-        let part = |list| pairs(&Vec::<f32>::deserialize(list).map_err(|error| error.to_string())?);
+        let part = |list: &Value| pairs(&Vec::<f32>::deserialize(list).map_err(|error| error.to_string())?);
         let mut parts = lists.iter().map(part).collect::<Result<Vec<_>, _>>()?;
         parts.retain(|part| has_area(part));
         match self.bbox {
@@ -92,14 +92,17 @@ pub(super) fn samples(
         if places.insert(key(&id), samples.len()).is_some() {
             return Err(Error::InvalidLabels(format!("two images have the id {id}")));
         }
-        samples.push(Sample { size: stated_size(width, height), ..Sample::named(&file_name, Marks::default()) });
+        samples
+            .push(Sample { size: stated_size(width, height), ..Sample::named(&file_name, Marks::default()) });
     }
     for (id, mut marks) in annotations {
-        let unknown = || Error::InvalidLabels(format!("an annotation is for the image {id}, which is not listed"));
+        let unknown =
+            || Error::InvalidLabels(format!("an annotation is for the image {id}, which is not listed"));
         let sample = &mut samples[*places.get(&id).ok_or_else(unknown)?];
         if let Some([width, height]) = sample.size {
             let frame = Rect::new(0.0, 0.0, width as f32, height as f32);
-            let is_off = |label: &mut Label| frame.intersection(Rect::around(label.polygon.clone())).is_empty();
+            let is_off =
+                |label: &mut Label| frame.intersection(Rect::around(label.polygon.clone())).is_empty();
             marks.unscored.extend(marks.labels.extract_if(.., is_off));
         }
         sample.marks.append(marks);

@@ -30,7 +30,8 @@ impl Record for Annotation {
     type Read = (String, Label);
 
     fn read(self) -> Result<Self::Read, String> {
-        let outline = [self.points, self.mask, self.polygon].into_iter().flatten().find(|list| list.len() >= 6);
+        let outline =
+            [self.points, self.mask, self.polygon].into_iter().flatten().find(|list| list.len() >= 6);
         let polygon = match (outline, self.bbox) {
             (Some(numbers), _) => pairs(&numbers)?,
             (None, Some([x, y, width, height])) => Rect::new(x, y, width, height).corners().into(),

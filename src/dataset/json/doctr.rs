@@ -47,4 +47,3 @@ pub(in crate::dataset) fn read(text: &str) -> Result<Vec<Sample>> {
     let images: BTreeMap<String, Picture> = parse(text, 1, Format::Doctr)?;
     Ok(images.into_iter().map(|(name, image)| Sample::named(&name, image.polygons)).collect())
 }
-

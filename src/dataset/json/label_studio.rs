@@ -55,8 +55,9 @@ impl Item {
 
     fn outline(&self) -> Result<Option<Vec<Point>>, String> {
         let size = self.size().ok_or("a region has no `original_width` and `original_height`");
-        let pixels =
-            |x: f32, y: f32| size.map(|[width, height]| Point::new(x * width as f32, y * height as f32) * 0.01);
+        let pixels = |x: f32, y: f32| {
+            size.map(|[width, height]| Point::new(x * width as f32, y * height as f32) * 0.01)
+        };
         let radians = self.value.rotation.unwrap_or(0.0).to_radians();
         Ok(Some(match self.value {
             Content { points: Some(ref points), .. } => {
@@ -90,7 +91,8 @@ struct Annotation {
 impl Annotation {
     fn marks(&self) -> Result<Marks, String> {
         let texts = self.result.iter().filter_map(|item| Some((item.id.as_ref()?, item.text()?)));
-        let (texts, mut seen, mut marks) = (HashMap::<_, _>::from_iter(texts), HashMap::new(), Marks::default());
+        let (texts, mut seen, mut marks) =
+            (HashMap::<_, _>::from_iter(texts), HashMap::new(), Marks::default());
         for item in &self.result {
             let Some(outline) = item.outline()? else {
                 if !REMARKS.contains(&&*item.kind) {
@@ -136,8 +138,10 @@ fn image_at(address: &str) -> Sample {
     let file = named(path.rsplit('/').next().unwrap_or_default());
     if path.contains("/data/upload/") || path.starts_with("upload/") {
         // An upload gets eight hexadecimal digits before its name.
-        let is_added = |prefix: &str| prefix.len() == 8 && prefix.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let alias = file.name.split_once('-').filter(|(prefix, _)| is_added(prefix)).map(|(_, own)| own.into());
+        let is_added =
+            |prefix: &str| prefix.len() == 8 && prefix.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let alias =
+            file.name.split_once('-').filter(|(prefix, _)| is_added(prefix)).map(|(_, own)| own.into());
         return Sample { alias, ..file };
     }
     match path.split_once("://") {
@@ -161,9 +165,13 @@ impl Record for Task {
         let [image] = &images[..] else { return Err("a task's `data` must name one image".into()) };
         self.annotations.retain(|annotation| !is_set(&annotation.was_cancelled));
         self.annotations.sort_by_key(|annotation| is_set(&annotation.ground_truth));
-        let predictions = self.predictions.iter().filter(|one| one.is_object() && self.annotations.is_empty());
+        let predictions =
+            self.predictions.iter().filter(|one| one.is_object() && self.annotations.is_empty());
         let predictions = predictions.map(Annotation::deserialize).collect::<Result<Vec<_>, _>>();
-        Ok([sample(image, &self.annotations)?, sample(image, &predictions.map_err(|error| error.to_string())?)?])
+        Ok([
+            sample(image, &self.annotations)?,
+            sample(image, &predictions.map_err(|error| error.to_string())?)?,
+        ])
     }
 }
 
@@ -175,6 +183,7 @@ pub(in crate::dataset) fn read(text: &str) -> Result<Vec<Sample>> {
         parse(text, 1, Format::LabelStudio)?
     };
     let is_annotated = tasks.iter().any(|Checked([annotated, _])| annotated.is_some());
-    let chosen = |Checked([annotated, predicted]): Checked<Task>| if is_annotated { annotated } else { predicted };
+    let chosen =
+        |Checked([annotated, predicted]): Checked<Task>| if is_annotated { annotated } else { predicted };
     Ok(tasks.into_iter().filter_map(chosen).collect())
 }

@@ -46,4 +46,3 @@ pub(in crate::dataset) fn read(text: &str) -> Result<Vec<Sample>> {
     };
     Ok(parse::<File>(text, 1, Format::Mmocr)?.data_list.into_iter().map(sample).collect())
 }
-

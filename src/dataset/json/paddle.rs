@@ -44,4 +44,3 @@ pub(in crate::dataset) fn read(text: &str) -> Result<Vec<Sample>> {
     };
     lines(text).map(sample).collect()
 }
-

@@ -25,7 +25,9 @@ fn array_record(record: &str) -> Result<Label, String> {
     let (xs, rest) = record.trim_start_matches("x:").split_once("y:").ok_or("it has no `y:`")?;
     let (rest, text) = rest.split_once("transcriptions:").unwrap_or((rest, ""));
     let (ys, kind) = rest.split_once("ornt:").unwrap_or((rest, ""));
-    let [xs, ys] = [xs, ys].map(|list| list.replace(['[', ']', ','], " ").split_whitespace().map(number).collect::<Result<Vec<_>, _>>());
+    let [xs, ys] = [xs, ys].map(|list| {
+        list.replace(['[', ']', ','], " ").split_whitespace().map(number).collect::<Result<Vec<_>, _>>()
+    });
     let (xs, ys) = (xs?, ys?);
     if xs.len() != ys.len() {
         return Err(format!("it has {} x and {} y", xs.len(), ys.len()));

@@ -55,14 +55,16 @@ impl<'a> Fields<'a> {
         let mut numbers = Vec::new();
         while numbers.len() < count {
             let whole = self.rest();
-            let mut field = self.next().ok_or_else(|| format!("it needs {count} numbers, and has {}", numbers.len()))?;
+            let mut field =
+                self.next().ok_or_else(|| format!("it needs {count} numbers, and has {}", numbers.len()))?;
             // A tab or a quotation mark may set the text apart.
             if let Some(end) = field.find(['\t', '"']).filter(|&end| end > 0 && numbers.len() + 1 == count) {
                 (field, self.rest) = (&whole[..end], Some(&whole[end..]));
             }
             numbers.push(number(field).map_err(|cause| format!("it needs {count} numbers, and {cause}"))?);
         }
-        if numbers.iter().all(|value| value.abs() <= 1.5) && numbers.iter().any(|value| value.fract() != 0.0) {
+        if numbers.iter().all(|value| value.abs() <= 1.5) && numbers.iter().any(|value| value.fract() != 0.0)
+        {
             return Err("its coordinates are shares of the image's size, and must be pixels".into());
         }
         Ok((numbers, self))
@@ -74,7 +76,8 @@ impl<'a> Iterator for Fields<'a> {
 
     fn next(&mut self) -> Option<&'a str> {
         let rest = self.rest.take()?.trim_start();
-        let parts = rest.split_once(|c: char| c == self.separator || (self.separator == ' ' && c.is_whitespace()));
+        let parts =
+            rest.split_once(|c: char| c == self.separator || (self.separator == ' ' && c.is_whitespace()));
         self.rest = parts.map(|(_, after)| after);
         Some(parts.map_or(rest, |(field, _)| field).trim_end())
     }

@@ -75,7 +75,9 @@ pub(super) fn icdar2013(fields: Fields<'_>) -> Parsed<Label> {
         return Err("it has more than 4 numbers; if the others are text, put that in quotes".into());
     }
     if sides[2] < sides[0] || sides[3] < sides[1] {
-        return Err("its numbers must be left, top, right and bottom, and the box ends before it starts".into());
+        return Err(
+            "its numbers must be left, top, right and bottom, and the box ends before it starts".into()
+        );
     }
     transcribed(upright(&sides), &unquoted(rest.rest()), false)
 }
@@ -100,7 +102,9 @@ fn msra(fields: Fields<'_>) -> Parsed<Label> {
         [_index, _, x, y, width, height, angle] => {
             Label::checked(turned_box(Rect::new(x, y, width, height), angle), None, flag(written[1])?)
         }
-        [ref corners @ .., _] if corners.len() == 8 => Label::checked(points(corners), None, flag(written[8])?),
+        [ref corners @ .., _] if corners.len() == 8 => {
+            Label::checked(points(corners), None, flag(written[8])?)
+        }
         _ => Err("it needs 7 numbers: index, difficult, x, y, width, height and angle".into()),
     }
 }
@@ -134,7 +138,9 @@ pub(super) fn yolo(fields: Fields<'_>) -> Parsed<Label> {
         return Err(format!("{score} is not a score"));
     }
     let polygon = match *pairs {
-        [[x, y], [width, height]] => Rect::new(x - width / 2.0, y - height / 2.0, width, height).corners().into(),
+        [[x, y], [width, height]] => {
+            Rect::new(x - width / 2.0, y - height / 2.0, width, height).corners().into()
+        }
         [_, _, _, ..] => points(pairs.as_flattened()),
         _ => return Err("it needs a class, and then a box or pairs of coordinates".into()),
     };

@@ -1,7 +1,8 @@
 //! ALTO: blocks of lines of strings.
 
 use super::{
-    Node, Read, at, children, descendants, fail, field, local_path, numbers, only_page, point_list, rotation, size,
+    Node, Read, at, children, descendants, fail, field, local_path, numbers, only_page, point_list, rotation,
+    size,
 };
 use crate::dataset::marks::{Marks, Worded, line};
 use crate::dataset::shapes::ellipse;
@@ -21,7 +22,11 @@ fn outline(node: Node<'_>) -> Read<Vec<Point>> {
         }
         Some((shape, "Ellipse")) => {
             let [x, y, width, height] = numbers(shape, ["HPOS", "VPOS", "HLENGTH", "VLENGTH"])?;
-            ellipse(Point::new(x, y), [width / 2.0, height / 2.0], -rotation(shape, field(shape, "ROTATION"))?)
+            ellipse(
+                Point::new(x, y),
+                [width / 2.0, height / 2.0],
+                -rotation(shape, field(shape, "ROTATION"))?,
+            )
         }
         Some((shape, _)) => point_list(shape, "POINTS")?,
         None if ["HPOS", "VPOS", "WIDTH", "HEIGHT"].iter().all(|name| node.has_attribute(*name)) => {
@@ -53,7 +58,8 @@ fn text_line(node: Node<'_>, is_whole: bool) -> Read<Worded> {
         }
         words.push(at(string, Label::lenient(corners, field(string, "CONTENT"), false))?);
     }
-    let text = Vec::from_iter(children(node, "String").filter_map(|string| field(string, "CONTENT"))).join(" ");
+    let text =
+        Vec::from_iter(children(node, "String").filter_map(|string| field(string, "CONTENT"))).join(" ");
     at(node, line(own, Some(&text), false, words))
 }
 
@@ -69,7 +75,8 @@ pub(super) fn read(root: Node<'_>) -> Read<Sample> {
         }
     }
     let described = |name| descendants(root, name).next()?.text().map(str::trim);
-    let mut sample = Sample::named(&local_path(described("fileName").unwrap_or_default()), Marks::of_lines(lines));
+    let mut sample =
+        Sample::named(&local_path(described("fileName").unwrap_or_default()), Marks::of_lines(lines));
     match (described("MeasurementUnit"), size(page, ["WIDTH", "HEIGHT"])) {
         (Some("pixel"), size) | (None, size @ None) => sample.size = size,
         // The file does not say how many pixels its unit is, but the page is the whole image.
@@ -77,7 +84,9 @@ pub(super) fn read(root: Node<'_>) -> Read<Sample> {
             sample.relative = true;
             sample.marks.move_points(|point| Point::new(point.x / width as f32, point.y / height as f32));
         }
-        (Some(unit), None) => return fail(page, format_args!("a `Page` in {unit:.30} needs `WIDTH` and `HEIGHT`")),
+        (Some(unit), None) => {
+            return fail(page, format_args!("a `Page` in {unit:.30} needs `WIDTH` and `HEIGHT`"));
+        }
     }
     Ok(sample)
 }

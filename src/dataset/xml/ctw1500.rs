@@ -5,7 +5,8 @@ use crate::dataset::{Label, Sample};
 
 pub(super) fn read(root: Node<'_>) -> Read<Vec<Sample>> {
     let label = |node| at(node, Label::checked(point_list(node, "segs")?, field(node, "label"), false));
-    let sample =
-        |image| Ok(Sample::named(required(image, "file")?, children(image, "box").map(label).collect::<Read<_>>()?));
+    let sample = |image| {
+        Ok(Sample::named(required(image, "file")?, children(image, "box").map(label).collect::<Read<_>>()?))
+    };
     descendants(root, "image").map(sample).collect()
 }

@@ -28,7 +28,10 @@ fn shape(node: Node<'_>) -> Read<Marks> {
     };
     let attribute = |names: [&str; 2]| {
         let is_named = |own: &str| names.iter().any(|name| own.eq_ignore_ascii_case(name));
-        children(node, "attribute").find(|child| field(*child, "name").is_some_and(is_named))?.text().map(str::trim)
+        children(node, "attribute")
+            .find(|child| field(*child, "name").is_some_and(is_named))?
+            .text()
+            .map(str::trim)
     };
     let ignored = attribute(["difficult", "ignore"]) == Some("true") || field(node, "label") == Some("###");
     at(node, Label::checked(outline, attribute(["text", "transcription"]), ignored)).map(Marks::from)

@@ -45,7 +45,8 @@ pub(super) fn format_of(text: &str) -> Option<Format> {
 }
 
 pub(super) fn read(text: &str, format: Format) -> Result<Vec<Sample>> {
-    let (body, options) = (text.trim_start(), ParsingOptions { allow_dtd: true, ..ParsingOptions::default() });
+    let (body, options) =
+        (text.trim_start(), ParsingOptions { allow_dtd: true, ..ParsingOptions::default() });
     let document = Document::parse_with_options(body, options)
         .map_err(|error| Error::InvalidLabels(format!("not XML: {error}")))?;
     let root = document.root_element();
@@ -88,7 +89,8 @@ fn field<'a>(node: Node<'a>, name: &'static str) -> Option<&'a str> {
 }
 
 fn required<'a>(node: Node<'a>, name: &'static str) -> Read<&'a str> {
-    field(node, name).map_or_else(|| fail(node, format_args!("`{}` has no `{name}`", node.tag_name().name())), Ok)
+    field(node, name)
+        .map_or_else(|| fail(node, format_args!("`{}` has no `{name}`", node.tag_name().name())), Ok)
 }
 
 fn numbers<const N: usize>(node: Node<'_>, names: [&'static str; N]) -> Read<[f32; N]> {

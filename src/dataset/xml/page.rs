@@ -9,7 +9,9 @@ fn outline(node: Node<'_>) -> Read<Vec<Point>> {
     match children(node, "Coords").next() {
         Some(coords) if coords.has_attribute("points") => point_list(coords, "points"),
         // Before 2013, each corner was an element.
-        Some(coords) => children(coords, "Point").map(|point| numbers(point, ["x", "y"]).map(Point::from)).collect(),
+        Some(coords) => {
+            children(coords, "Point").map(|point| numbers(point, ["x", "y"]).map(Point::from)).collect()
+        }
         None => Ok(Vec::new()),
     }
 }
@@ -22,7 +24,8 @@ fn text(node: Node<'_>) -> Option<&str> {
 
 pub(super) fn read(root: Node<'_>) -> Read<Sample> {
     let (page, mut lines) = (only_page(root)?, Vec::new());
-    let is_undivided = |region| children(region, "TextLine").chain(children(region, "TextRegion")).next().is_none();
+    let is_undivided =
+        |region| children(region, "TextLine").chain(children(region, "TextRegion")).next().is_none();
     for node in page.descendants() {
         let is_line = node.has_tag_name("TextLine");
         if is_line || (node.has_tag_name("TextRegion") && is_undivided(node)) {
@@ -32,5 +35,8 @@ pub(super) fn read(root: Node<'_>) -> Read<Sample> {
         }
     }
     let name = local_path(field(page, "imageFilename").unwrap_or_default());
-    Ok(Sample { size: size(page, ["imageWidth", "imageHeight"]), ..Sample::named(&name, Marks::of_lines(lines)) })
+    Ok(Sample {
+        size: size(page, ["imageWidth", "imageHeight"]),
+        ..Sample::named(&name, Marks::of_lines(lines))
+    })
 }

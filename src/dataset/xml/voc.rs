@@ -36,7 +36,8 @@ fn outline(object: Node<'_>) -> Read<Vec<Point>> {
 pub(super) fn read(root: Node<'_>) -> Read<Sample> {
     let mut marks = Marks::default();
     for object in children(root, "object") {
-        let ignored = matches!(field(object, "difficult"), Some("1" | "true" | "True")) || field(object, "name") == Some("###");
+        let ignored = matches!(field(object, "difficult"), Some("1" | "true" | "True"))
+            || field(object, "name") == Some("###");
         marks.labels.push(at(object, Label::checked(outline(object)?, attribute(object, "text"), ignored))?);
         for part in children(object, "part") {
             marks.unscored.push(at(part, Label::checked(outline(part)?, None, false))?);

@@ -59,7 +59,8 @@ pub(super) fn play<'a>(source: Box<dyn Source + 'a>, limit: Decoder) -> Result<P
     let mut decoder = options.read_info(source).map_err(damaged)?;
     let mut canvas = Canvas::new(decoder.width().into(), decoder.height().into());
     Ok(Box::new(move || {
-        let frame = decoder.next_frame_info().map_err(damaged)?.ok_or_else(|| damaged("a frame is missing"))?;
+        let frame =
+            decoder.next_frame_info().map_err(damaged)?.ok_or_else(|| damaged("a frame is missing"))?;
         let [left, top, width, height] = [frame.left, frame.top, frame.width, frame.height].map(u32::from);
         let disposal = match frame.dispose {
             DisposalMethod::Any | DisposalMethod::Keep => Disposal::Keep,

@@ -22,14 +22,16 @@ pub(super) fn read(source: &mut dyn Source, layout: &Layout) -> Result<Vec<u8>> 
             let values: [u8; 128] = std::array::from_fn(|value| (value * 255 / most) as u8);
             assemble(source, layout, |row, i| values[usize::from(packed(row, i, bits))])?
         }
-        (SampleFormat::Unsigned, 16) => {
-            from_16_bits(&assemble(source, layout, |row, i| u16::from_le_bytes(row.as_chunks().0[i]))?, channels)
-        }
+        (SampleFormat::Unsigned, 16) => from_16_bits(
+            &assemble(source, layout, |row, i| u16::from_le_bytes(row.as_chunks().0[i]))?,
+            channels,
+        ),
         (SampleFormat::Unsigned, ..16) => {
             from_16_bits(&assemble(source, layout, |row, i| packed(row, i, bits) << (16 - bits))?, channels)
         }
         _ => {
-            let sample = |row: &[u8], i: usize| real(little_endian(&row[i * bits / 8..][..bits / 8]), format, bits);
+            let sample =
+                |row: &[u8], i: usize| real(little_endian(&row[i * bits / 8..][..bits / 8]), format, bits);
             from_floats(&assemble(source, layout, sample)?, channels)
         }
     })
@@ -121,7 +123,9 @@ fn each_row(
             for block in row.chunks_exact(samples) {
                 match block {
                     [lumas @ .., blue, red] => {
-                        full.extend(lumas[y % down * across..][..across].iter().flat_map(|&luma| [luma, *blue, *red]));
+                        full.extend(
+                            lumas[y % down * across..][..across].iter().flat_map(|&luma| [luma, *blue, *red]),
+                        );
                     }
                     _ => full.extend(std::iter::repeat_n(block[0], across)),
                 }
@@ -158,12 +162,15 @@ fn stored<'a>(
 /// Undoes the predictor, and makes samples of several bytes little-endian.
 fn restore(row: &mut [u8], layout: &Layout) {
     let (size, step) = (layout.bits / 8, layout.interleaved);
-    let sum_bytes = |row: &mut [u8]| (step..row.len()).for_each(|i| row[i] = row[i].wrapping_add(row[i - step]));
+    let sum_bytes =
+        |row: &mut [u8]| (step..row.len()).for_each(|i| row[i] = row[i].wrapping_add(row[i - step]));
     if layout.predictor == Predictor::Float {
         sum_bytes(row);
         // All the highest bytes come first, then all the next.
         let (planes, count) = (row.to_vec(), row.len() / size);
-        row.iter_mut().enumerate().for_each(|(i, byte)| *byte = planes[(size - 1 - i % size) * count + i / size]);
+        row.iter_mut()
+            .enumerate()
+            .for_each(|(i, byte)| *byte = planes[(size - 1 - i % size) * count + i / size]);
         return;
     }
     if layout.big_endian && size > 1 {

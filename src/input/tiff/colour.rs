@@ -8,12 +8,18 @@ use crate::input::decode::damaged;
 use crate::{Image, Result};
 
 /// `data` has a byte for each sample.
-pub(super) fn image(mut data: Vec<u8>, layout: &Layout, directory: &mut Directory<'_>) -> Result<Image<'static>> {
+pub(super) fn image(
+    mut data: Vec<u8>,
+    layout: &Layout,
+    directory: &mut Directory<'_>,
+) -> Result<Image<'static>> {
     let count = layout.channels.count();
     if layout.premultiplied && layout.photometric != Photometric::Palette {
         for pixel in data.chunks_exact_mut(count) {
             let alpha = u32::from(pixel[count - 1]).max(1);
-            pixel[..count - 1].iter_mut().for_each(|value| *value = (u32::from(*value) * 255 / alpha).min(255) as u8);
+            pixel[..count - 1]
+                .iter_mut()
+                .for_each(|value| *value = (u32::from(*value) * 255 / alpha).min(255) as u8);
         }
     }
     match layout.photometric {
@@ -23,7 +29,8 @@ pub(super) fn image(mut data: Vec<u8>, layout: &Layout, directory: &mut Director
             let palette = palette(directory)?;
             let colour = |index: u8| palette.get(usize::from(index)).copied().unwrap_or_default();
             let pixels = data.chunks_exact(count);
-            data = pixels.flat_map(|pixel| colour(pixel[0]).into_iter().chain(pixel.get(1).copied())).collect();
+            data =
+                pixels.flat_map(|pixel| colour(pixel[0]).into_iter().chain(pixel.get(1).copied())).collect();
         }
         Photometric::Cmyk => {
             for pixel in data.chunks_exact_mut(count) {

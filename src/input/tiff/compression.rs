@@ -62,7 +62,11 @@ impl Compression {
     }
 
     /// The rows, end to end. There may be too few.
-    pub(super) fn expand<'a>(&self, mut data: impl BufRead + 'a, extent: Extent) -> Result<Box<dyn Read + 'a>> {
+    pub(super) fn expand<'a>(
+        &self,
+        mut data: impl BufRead + 'a,
+        extent: Extent,
+    ) -> Result<Box<dyn Read + 'a>> {
         // One strip may be the whole page, so these two are not held in memory beside it.
         match self {
             Self::None => return Ok(Box::new(data)),

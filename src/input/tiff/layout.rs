@@ -121,7 +121,9 @@ impl Layout {
         };
         let bits = match (format, for_all_samples(directory, Tag::BitsPerSample)?) {
             (SampleFormat::Unsigned, bits @ 1..=8) => bits,
-            (SampleFormat::Unsigned, bits @ 9..=16) | (SampleFormat::Signed, bits @ 8) | (_, bits @ (16 | 32 | 64))
+            (SampleFormat::Unsigned, bits @ 9..=16)
+            | (SampleFormat::Signed, bits @ 8)
+            | (_, bits @ (16 | 32 | 64))
                 if photometric != Photometric::Palette =>
             {
                 bits
@@ -157,7 +159,8 @@ impl Layout {
             numbers => Ok(numbers),
         };
         let offsets = either(Tag::TileOffsets, Tag::StripOffsets)?;
-        let chunks = Vec::from_iter(offsets.into_iter().zip(either(Tag::TileByteCounts, Tag::StripByteCounts)?));
+        let chunks =
+            Vec::from_iter(offsets.into_iter().zip(either(Tag::TileByteCounts, Tag::StripByteCounts)?));
         let [across, down] = [0, 1].map(|axis| size[axis].div_ceil(chunk_size[axis]));
         if chunks.len() < across.saturating_mul(down).saturating_mul(if planar { samples } else { 1 }) {
             return Err(damaged("it has too few strips or tiles for its size"));
@@ -174,7 +177,8 @@ impl Layout {
             interleaved: if planar { 1 } else { samples },
             subsampling,
             predictor,
-            reversed: directory.number(Tag::FillOrder) == Some(2) && !matches!(compression, Compression::Jpeg(_)),
+            reversed: directory.number(Tag::FillOrder) == Some(2)
+                && !matches!(compression, Compression::Jpeg(_)),
             compression,
             chunk_size,
             chunks,
