@@ -11,12 +11,15 @@ fn colours() -> RgbImage {
 #[test]
 fn every_layout_with_a_stride_gives_the_same_pixels() {
     type Pack = fn([u8; 3]) -> Vec<u8>;
-    let layouts: [(PixelFormat, Pack); 6] = [
+    let layouts: [(PixelFormat, Pack); 8] = [
         (PixelFormat::Rgb, |[r, g, b]| vec![r, g, b]),
         (PixelFormat::Rgba, |[r, g, b]| vec![r, g, b, 255]),
         (PixelFormat::Rgbx, |[r, g, b]| vec![r, g, b, 0]),
         (PixelFormat::Bgr, |[r, g, b]| vec![b, g, r]),
         (PixelFormat::Bgra, |[r, g, b]| vec![b, g, r, 255]),
+        // Screen capture leaves the alpha at zero.
+        (PixelFormat::Bgra, |[r, g, b]| vec![b, g, r, 0]),
+        (PixelFormat::Rgba, |[r, g, b]| vec![r, g, b, 0]),
         (PixelFormat::Bgrx, |[r, g, b]| vec![b, g, r, 0]),
     ];
     for (format, pack) in layouts {
@@ -32,6 +35,12 @@ fn every_layout_with_a_stride_gives_the_same_pixels() {
     }
     let grey = Image::from_pixels(&[1, 2, 9, 3, 4][..], 2, 2, 3, PixelFormat::Grey).unwrap();
     assert_eq!(grey.to_luma8().into_raw(), [1, 2, 3, 4]);
+}
+
+#[test]
+fn alpha_counts_if_any_pixel_has_some() {
+    let image = Image::from_pixels(&[9, 9, 9, 0, 0, 0, 0, 255][..], 2, 1, 8, PixelFormat::Bgra).unwrap();
+    assert_eq!(image.to_luma8().into_raw(), [255, 0]);
 }
 
 #[test]

@@ -178,17 +178,170 @@ fn group_4_fax_in_either_bit_order() {
 }
 
 #[test]
+fn a_group_4_fax_may_be_wider_than_the_longest_run() {
+    // Horizontal mode, 2560 + 2560 + 0 white and 3 black; then white to the end. The next row is the same.
+    let bits = ["001", "000000011111", "000000011111", "00110101", "10", "1", "111", "000000"].concat();
+    let byte = |bits: &[u8]| bits.iter().fold(0, |byte, bit| byte << 1 | (bit - b'0'));
+    let strip = Vec::from_iter(bits.as_bytes().chunks(8).map(|bits| byte(bits) << (8 - bits.len())));
+    let tags: Tags<'_> =
+        &[(WIDTH, &[40_000]), (HEIGHT, &[2]), (BITS, &[1]), (PHOTOMETRIC, &[0]), (COMPRESSION, &[4])];
+    let expected =
+        GrayImage::from_fn(40_000, 2, |x, _| [if (5120..5123).contains(&x) { 0 } else { 255 }].into());
+    assert!(decode(&tiff(&[(&strip, tags)])).unwrap().to_luma8() == expected);
+}
+
+#[test]
+fn tiles_in_lzw_and_in_planes() {
+    let picture = RgbImage::from_fn(40, 20, |x, y| [(x * 6) as u8, (y * 12) as u8, (x * y) as u8].into());
+    for planes in [vec![0..3], vec![0..1, 1..2, 2..3]] {
+        let (mut data, mut offsets, mut lengths) = (Vec::new(), Vec::new(), Vec::new());
+        for (plane, tile) in planes.iter().flat_map(|plane| (0..6).map(move |tile| (plane, tile))) {
+            let pixel = |i: u32| picture.get_pixel_checked(tile % 3 * 16 + i % 16, tile / 3 * 16 + i / 16);
+            let samples = Vec::from_iter(
+                (0..256).flat_map(|i| pixel(i).map_or([0; 3], |pixel| pixel.0)[plane.clone()].to_vec()),
+            );
+            let packed = weezl::encode::Encoder::with_tiff_size_switch(weezl::BitOrder::Msb, 8)
+                .encode(&samples)
+                .unwrap();
+            offsets.push(8 + data.len() as u16);
+            lengths.push(packed.len() as u16);
+            data.extend(packed);
+        }
+        let configuration = [planes.len().min(2) as u16];
+        let page: Tags<'_> =
+            &[(WIDTH, &[40]), (HEIGHT, &[20]), (BITS, &[8; 3]), (PHOTOMETRIC, &[2]), (SAMPLES, &[3])];
+        let tiles: Tags<'_> = &[
+            (COMPRESSION, &[5]),
+            (284, &configuration),
+            (322, &[16]),
+            (323, &[16]),
+            (324, &offsets),
+            (325, &lengths),
+        ];
+        assert!(
+            decode(&tiff(&[(&data, &[page, tiles].concat())])).unwrap().to_rgb8() == picture,
+            "{planes:?}"
+        );
+    }
+}
+
+#[test]
+fn subsampled_ycbcr() {
+    // Two blocks of four lumas and two chromas: greys, and then red.
+    let strip = [10, 20, 30, 40, 128, 128, 76, 76, 76, 76, 85, 255];
+    let tags: Tags<'_> = &[
+        (WIDTH, &[3]),
+        (HEIGHT, &[2]),
+        (BITS, &[8; 3]),
+        (PHOTOMETRIC, &[6]),
+        (SAMPLES, &[3]),
+        (530, &[2, 2]),
+    ];
+    let expected = [[10; 3], [20; 3], [254, 0, 0], [30; 3], [40; 3], [254, 0, 0]].concat();
+    assert_eq!(decode(&tiff(&[(&strip, tags)])).unwrap().to_rgb8().into_raw(), expected);
+}
+
+#[test]
+fn floats_of_any_range() {
+    let greys = |values: [f32; 3]| {
+        let tags: Tags<'_> = &[(BITS, &[32]), (PHOTOMETRIC, &[1]), (339, &[3])];
+        Vec::from_iter(row(3, &values.map(f32::to_le_bytes).concat(), tags).into_iter().step_by(3))
+    };
+    assert_eq!(greys([0.2, 0.4, 1.0]), [51, 102, 255]);
+    assert_eq!(greys([64.0, 200.0, 255.0]), [64, 200, 255]);
+    assert_eq!(greys([1000.0, 1400.0, 3000.0]), [0, 51, 255]);
+    assert_eq!(greys([f32::NAN, 64.0, 255.0]), [0, 64, 255]);
+}
+
+#[test]
+fn a_few_bright_pixels_do_not_set_the_scale_of_16_bits() {
+    let sheet = sheet();
+    for strays in [&[65535][..], &[4095], &[65535; 400], &[9000, 20_000, 41_000, 65535]] {
+        let mut wide =
+            ImageBuffer::from_fn(403, 201, |x, y| Luma([100 + 3 * u16::from(sheet.picture[(x, y)][0])]));
+        (0..).zip(strays).for_each(|(x, &value)| wide[(x, 0)] = Luma([value]));
+        let shown = decode(&encoded(wide, ImageFormat::Png)).unwrap().to_luma8();
+        let (ink, paper) = (shown.iter().min().unwrap(), shown[(0, 200)][0]);
+        assert!(paper - ink > 100, "{ink} on {paper}");
+    }
+}
+
+#[test]
+fn the_orientation_of_a_png_may_follow_its_pixels() {
+    let plain = encoded(GrayImage::from_raw(2, 1, vec![10, 20]).unwrap(), ImageFormat::Png);
+    let exif = tiff(&[(&[], &[(274, &[8])])]);
+    let digits =
+        String::from_iter([b"Exif\0\0", &exif[..]].concat().iter().map(|byte| format!("{byte:02x}")));
+    let text = format!("tEXtRaw profile type exif\0\nexif\n{}\n{digits}\n", digits.len() / 2);
+    for chunk in [[b"eXIf", &exif[..]].concat(), text.into_bytes()] {
+        let (before, end) = plain.split_at(plain.len() - 12);
+        let [length, sum] = [chunk.len() as u32 - 4, crc32fast::hash(&chunk)].map(u32::to_be_bytes);
+        let shown = decode(&[before, &length, &chunk, &sum, end].concat()).unwrap().to_luma8();
+        assert_eq!(shown, GrayImage::from_raw(1, 2, vec![20, 10]).unwrap());
+    }
+}
+
+/// A GIF, an APNG and a WebP of four white pixels, of which a second frame blackens the third.
+fn animations() -> [Vec<u8>; 3] {
+    let (frames, mut files) = ([(0_u8, &[255_u8; 4][..]), (2, &[0])], [const { Vec::new() }; 3]);
+    let mut gif =
+        gif::Encoder::new(&mut files[0], 4, 1, &Vec::from_iter((0..=255).flat_map(|grey| [grey; 3])))
+            .unwrap();
+    for (left, pixels) in frames {
+        let frame = gif::Frame::from_indexed_pixels(pixels.len() as u16, 1, pixels, None);
+        gif.write_frame(&gif::Frame { left: left.into(), ..frame }).unwrap();
+    }
+    drop(gif);
+
+    let mut png = png::Encoder::new(&mut files[1], 4, 1);
+    png.set_animated(2, 0).unwrap();
+    let mut png = png.write_header().unwrap();
+    for (left, pixels) in frames {
+        png.set_frame_dimension(pixels.len() as u32, 1).unwrap();
+        png.set_frame_position(left.into(), 0).unwrap();
+        png.write_image_data(pixels).unwrap();
+    }
+    png.finish().unwrap();
+
+    let chunk = |name: &[u8], data: &[u8]| [name, &(data.len() as u32).to_le_bytes(), data].concat();
+    let mut webp =
+        [&b"WEBP"[..], &chunk(b"VP8X", &[2, 0, 0, 0, 3, 0, 0, 0, 0, 0]), &chunk(b"ANIM", &[0; 6])].concat();
+    for (left, pixels) in frames {
+        let still =
+            encoded(GrayImage::from_raw(pixels.len() as u32, 1, pixels.into()).unwrap(), ImageFormat::WebP);
+        let header = [left / 2, 0, 0, 0, 0, 0, pixels.len() as u8 - 1, 0, 0, 0, 0, 0, 9, 0, 0, 2];
+        webp.extend(chunk(b"ANMF", &[&header, &still[12..]].concat()));
+    }
+    files[2] = chunk(b"RIFF", &webp);
+    files
+}
+
+#[test]
+fn frames_are_pages_and_decode_gives_the_first() {
+    let greys = |page: scenetext::Result<scenetext::Image<'_>>| page.unwrap().to_luma8().into_raw();
+    for file in animations() {
+        let pages = Decoder::default().decode(&file).unwrap();
+        assert_eq!(pages.len(), 2, "{pages:?}");
+        assert_eq!(Vec::from_iter(pages.map(greys)), [[255; 4], [255, 255, 0, 255]]);
+        assert_eq!(greys(decode(&file)), [255; 4]);
+
+        let pages = Decoder::default().decode(&file[..file.len() - 20]);
+        assert!(pages.and_then(Iterator::collect::<Result<Vec<_>, _>>).is_err(), "{:?}", &file[..4]);
+    }
+}
+
+#[test]
 fn every_page_is_read_even_after_a_bad_one_and_none_is_lost_in_silence() {
     let with = |tag: u16, value: &'static [u16]| [&TWO_GREYS[..], &[(tag, value)]].concat();
     let file = tiff(&[
-        (&[0, 0], &with(COMPRESSION, &[3])),
+        (&[0, 0], &with(COMPRESSION, &[34712])),
         (&[1, 2], &TWO_GREYS),
         (&[9, 9], &with(254, &[1])),
         (&[3, 4], &TWO_GREYS),
     ]);
     let mut pages = Decoder::default().decode(&file).unwrap();
     assert_eq!(pages.len(), 3, "the thumbnail is not a page");
-    assert!(pages.next().unwrap().unwrap_err().to_string().starts_with("page 1: Group 3 fax"));
+    assert!(pages.next().unwrap().unwrap_err().to_string().starts_with("page 1: JPEG 2000"));
     assert_eq!(pages.map(|page| page.unwrap().to_luma8().into_raw()).collect::<Vec<_>>(), [[1, 2], [3, 4]]);
     assert!(message(&file).contains("3 pages"));
 }
@@ -225,11 +378,12 @@ proptest! {
     #![proptest_config(seeded(600))]
 
     #[test]
-    fn a_garbled_file_is_an_error_or_an_image_within_the_limit(kind in 0..6_usize, changes in prop::collection::vec((0..700_usize, any::<u8>()), 1..5)) {
+    fn a_garbled_file_is_an_error_or_an_image_within_the_limit(kind in 0..9_usize, changes in prop::collection::vec((0..700_usize, any::<u8>()), 1..5)) {
         let small = RgbImage::from_fn(9, 7, |x, y| [(x * 30) as u8, (y * 40) as u8, 7].into());
         let mut file = match [ImageFormat::Png, ImageFormat::WebP, ImageFormat::Bmp, ImageFormat::Gif].get(kind) {
             Some(&format) => encoded(small, format),
             None if kind == 4 => tiff(&[(&[1, 2], &TWO_GREYS), (&[3, 4], &TWO_GREYS)]),
+            None if kind > 5 => animations()[kind - 6].clone(),
             None => std::fs::read(SHOP).unwrap()[..2000].to_vec(),
         };
         for (at, byte) in changes {

@@ -1,30 +1,17 @@
 //! Label files as people save them.
 
 mod common;
+mod label_files;
 
 use std::fs;
 
 use common::seeded;
+use label_files::{IMAGE, folder};
 use proptest::prelude::*;
+use scenetext::Level;
 use scenetext::dataset::{Dataset, Format, Label, Reader, Sample};
+use scenetext::eval::{Predictions, Protocol};
 use scenetext::image::{GrayImage, ImageFormat};
-use tempfile::TempDir;
-
-/// A folder of these files. Those without text are images of 200×100.
-fn folder(files: &[(&str, &str)]) -> TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    for &(name, text) in files {
-        let path = folder.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        match text {
-            IMAGE => GrayImage::new(200, 100).save_with_format(path, ImageFormat::Png).unwrap(),
-            text => fs::write(path, text).unwrap(),
-        }
-    }
-    folder
-}
-
-const IMAGE: &str = "an image";
 
 fn error(files: &[(&str, &str)]) -> String {
     Dataset::open(folder(files)).unwrap_err().to_string()
@@ -81,8 +68,63 @@ fn cases() -> Vec<Case> {
         (Doctr, "labels.json", r#"{"a.jpg":{"img_dimensions":[100,200],"polygons":[[[10,20],[110,20],[10,50],[110,50]]]}}"#.into(), BOX, &["-"]),
         (Doctr, "labels.json", format!(r#"{{"a.jpg":{{"polygons":{{"date":[{square}],"sum":[{square}]}}}}}}"#), BOX, &["-", "-"]),
         (LabelMe, "a.json", r#"{"shapes":[{"label":"Open","shape_type":"rectangle","points":[[110.0,50.0],[10.0,20.0]]},
-            {"label":"x","shape_type":"circle","points":[[1,2],[3,4]]}],"imagePath":"..\\pictures\\a.jpg","imageData":null,"imageHeight":100,"imageWidth":200}"#.into(), BOX, &["Open"]),
+            {"label":"x","shape_type":"line","points":[[1,2],[3,4]]}],"imagePath":"..\\pictures\\a.jpg","imageData":null,"imageHeight":100,"imageWidth":200}"#.into(), BOX, &["Open"]),
         (Yolo, "a.txt", "0 0.3 0.35 0.5 0.3\n2 0.05 0.2 0.55 0.2 0.55 0.5 0.05 0.5".into(), BOX, &["-", "-"]),
+        (Yolo, "a.txt", "0 0.05 0.2 0.55 0.2 0.55 0.5 0.05 0.5 0.91\n0 0.3 0.35 0.5 0.3 0.8".into(), BOX, &["-", "-"]),
+        (Icdar2013, "a.txt", "10\t20\t110\t50\tOpen\n10,20,110,50 \"1,2\"\n10,20,110,50,###,".into(), BOX, &["Open", "1,2", "###"]),
+        (Icdar2015, "gt_a.txt", "10\t20\t110\t22\t109\t52\t9\t50\t12 34 56 78 High St\n10\t20\t110\t22\t109\t52\t9\t50\t###\t".into(), QUAD, &["12 34 56 78 High St", "###"]),
+        (Icdar2015, "a.txt", "10 20  110 22 109 52 9 50 Yes, we\n10 20 110 22 109 52 9 50 1 High St\n10 20 110 22 109 52 9 50".into(), QUAD, &["Yes, we", "1 High St", "-"]),
+        (Icdar2015, "a.txt", "10,20,110,22,109,52,9,50,###,\n10,20,110,22,109,52,9,50,\"###\",\n10;20;110;22;109;52;9;50;Yes,\n10,20,110,22,109,52,9,50\tOpen".into(), QUAD, &["###", "###", "Yes,", "Open"]),
+        (Mlt, "a.txt", "10,20,110,22,109,52,9,50,Latin,###,".into(), QUAD, &["###"]),
+        (TotalText, "a.txt", "10 20 60 12 110 20 108 50 60 42 12 50 Tea\n10,20,60,12,110,20,108,50,60,42,12,50,###,".into(), SIX, &["Tea", "###"]),
+        (Rctw, "a.txt", "10,20,110,22,109,52,9,50,0,\"茶, 1\"\n10,20,110,22,109,52,9,50,1,\"###\"\n10,20,110,22,109,52,9,50,1,\"店#\"".into(), QUAD, &["茶, 1", "###", "###"]),
+        (Dota, "a.txt", "imagesource:camera\ngsd:null\n10.0 20.0 110.0 22.0 109.0 52.0 9.0 50.0 text".into(), QUAD, &["-"]),
+        (Dota, "a.txt", "10 20 110 22 109 52 9 50 text 0\n10 20 110 22 109 52 9 50 sign 1".into(), QUAD, &["-", "###"]),
+        (Coco, "coco.json", r#"{"images":[{"id":1,"file_name":"a.jpg"}],"annotations":[
+            {"image_id":1,"segmentation":[[10,20,110,20,110,50,10,50],[10,20,110,20,110,50,10,50]]}]}"#.into(), BOX, &["-", "###"]),
+        (LabelMe, "a.json", r#"{"shapes":[
+            {"label":"text","description":"Open","difficult":false,"shape_type":"quadrilateral","points":[[10,20],[110,22],[109,52],[9,50]]},
+            {"label":"text","description":null,"difficult":true,"shape_type":"rotation","direction":0.02,"points":[[10,20],[110,22],[109,52],[9,50]]},
+            {"label":"Tea","description":"a note","points":[[10,20],[110,22],[109,52],[9,50]]}],"imagePath":"a.jpg"}"#.into(), QUAD, &["Open", "###", "Tea"]),
+        (LabelMe, "a.json", r#"{"shapes":[{"label":"Open","shape_type":"mask","mask":"","points":[[10,20],[109,49]]}],"imagePath":"renamed.jpg"}"#.into(), BOX, &["Open"]),
+        (HierText, "validation.jsonl", format!(r#"{{"info":{{}},"annotations":[{{"image_id":"a","image_width":200,"image_height":100,"paragraphs":[
+            {{"vertices":[[0,0],[9,0],[9,9]],"legible":true,"lines":[{{"vertices":[[0,0],[9,0],[9,9]],"text":"Open","legible":false,"words":[
+            {{"vertices":{square},"text":"Open","legible":true}},{{"vertices":{square},"text":"","legible":false}}]}}]}},
+            {{"vertices":{square},"legible":false,"lines":[]}}]}}]}}"#), BOX, &["Open", "###", "###"]),
+        (TextOcr, "val.json", r#"{"imgs":{"a":{"id":"a","width":200,"height":100,"file_name":"train/a.jpg"}},"anns":{
+            "a_1":{"image_id":"a","bbox":[9,20,101,32],"points":[10,20,110,22,109,52,9,50],"utf8_string":"Open"},
+            "a_2":{"image_id":"a","bbox":[9,20,101,32],"points":[10,20,110,22,109,52,9,50],"utf8_string":"."}}}"#.into(), QUAD, &["Open", "###"]),
+        (CocoText, "cocotext.v2.json", r#"{"cats":{},"anns":{
+            "1":{"image_id":7,"mask":[10,20,10,50,110,50,110,20],"bbox":[0,0,9,9],"utf8_string":".","legibility":"legible"},
+            "2":{"image_id":7,"bbox":[10,20,100,30],"legibility":"illegible"}},"imgs":{"7":{"id":7,"file_name":"a.jpg"}}}"#.into(), BOX, &[".", "###"]),
+        (Page, "a.xml", r#"<?xml version="1.0"?><!-- <alto> --><pc:PcGts xmlns:pc="http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15">
+            <pc:Page imageFilename="a.jpg" imageWidth="200" imageHeight="100"><pc:TableRegion><pc:TextRegion><pc:Coords points="0,0 9,0 9,9"/>
+            <pc:TextLine><pc:Coords points="10,20 60,12 110,20 108,50 60,42 12,50"/><pc:Baseline points="0,0 9,0"/>
+            <pc:TextEquiv index="2"><pc:Unicode>Sea</pc:Unicode></pc:TextEquiv><pc:TextEquiv index="1"><pc:Unicode>Tea, cake</pc:Unicode></pc:TextEquiv></pc:TextLine>
+            </pc:TextRegion></pc:TableRegion><pc:TextRegion><pc:Coords points="10,20 60,12 110,20 108,50 60,42 12,50"/></pc:TextRegion>
+            <pc:ImageRegion><pc:Coords points="0,0 9,0 9,9"/></pc:ImageRegion></pc:Page></pc:PcGts>"#.into(), SIX, &["Tea, cake", "###"]),
+        (Page, "a.xml", r#"<PcGts><Page imageFilename="file:///scans/%61.jpg"><TextRegion><TextLine><Word><Coords>
+            <Point x="10" y="20"/><Point x="110" y="20"/><Point x="110" y="50"/><Point x="10" y="50"/></Coords></Word></TextLine></TextRegion></Page></PcGts>"#.into(), BOX, &["-"]),
+        (Alto, "a.xml", r#"<alto xmlns="http://www.loc.gov/standards/alto/ns-v2#"><Description><MeasurementUnit>mm10</MeasurementUnit></Description>
+            <Layout><Page WIDTH="2000" HEIGHT="1000"><PrintSpace><TextBlock><TextLine HPOS="0" VPOS="0" WIDTH="1500" HEIGHT="600">
+            <String HPOS="100" VPOS="200" WIDTH="1000" HEIGHT="300" CONTENT="Open"/><SP/></TextLine></TextBlock></PrintSpace></Page></Layout></alto>"#.into(), BOX, &["Open"]),
+        (Alto, "a.xml", r#"<alto><Description><MeasurementUnit>pixel</MeasurementUnit><sourceImageInformation><fileName>a.jpg</fileName></sourceImageInformation></Description>
+            <Layout><Page WIDTH="200" HEIGHT="100"><TextBlock><TextLine><Shape><Polygon POINTS="10 20 60 12 110 20 108 50 60 42 12 50"/></Shape>
+            <String HPOS="10" VPOS="12" WIDTH="100" HEIGHT="38" CONTENT="Tea, cake"/></TextLine></TextBlock></Page></Layout></alto>"#.into(), SIX, &["Tea, cake"]),
+        (Voc, "a.xml", "<annotation><filename>a.jpg</filename><size><width>200</width><height>100</height></size>
+            <object><name>sign</name><difficult>0</difficult><bndbox><xmin>11</xmin><ymin>21</ymin><xmax>110</xmax><ymax>50</ymax></bndbox></object>
+            <object><difficult>1</difficult><robndbox><cx>60</cx><cy>35</cy><w>100</w><h>30</h><angle>0</angle></robndbox></object>
+            <object><polygon><x1>10</x1><y1>20</y1><x2>110</x2><y2>20</y2><x3>110</x3><y3>50</y3><x4>10</x4><y4>50</y4></polygon></object></annotation>".into(), BOX, &["-", "###", "-"]),
+        (Cvat, "annotations.xml", r#"<annotations><version>1.1</version><image id="0" name="a.jpg" width="200" height="100"><tag label="shop"/>
+            <box label="word" xtl="10.00" ytl="20" xbr="110" ybr="50"><attribute name="text">Open</attribute></box>
+            <polygon label="word" points="10,20;110,20;110,50;10,50"><attribute name="difficult">true</attribute></polygon>
+            <mask label="word" rle="0, 3000" left="10" top="20" width="100" height="30"/><polyline points="1,2;3,4"/></image></annotations>"#.into(), BOX, &["Open", "###", "-"]),
+        (LabelStudio, "project.json", r#"[{"data":{"ocr":"/data/upload/1/0a1b2c3d-a.jpg"},"predictions":[4],"annotations":[{"result":[
+            {"id":"x","type":"rectangle","original_width":200,"original_height":100,"value":{"x":5,"y":20,"width":50,"height":30,"rotation":0}},
+            {"id":"x","type":"textarea","original_width":200,"original_height":100,"value":{"x":5,"y":20,"width":50,"height":30,"text":["Open"]}},
+            {"id":"y","type":"polygonlabels","original_width":200,"original_height":100,"value":{"points":[[5,20],[55,20],[55,50],[5,50]]}},
+            {"id":"z","type":"choices","value":{"choices":["shop"]}}]},{"was_cancelled":true,"result":[]}]},
+            {"data":{"ocr":"/data/local-files/?d=not%20done.jpg"},"annotations":[]}]"#.into(), BOX, &["Open", "-"]),
     ]
 }
 
@@ -117,6 +159,118 @@ fn an_msra_box_turns_about_its_centre() {
     let samples = Format::MsraTd500.parse("0 1 100 50 200 40 0.1", "a.gt").unwrap();
     let corner = samples[0].labels().unwrap()[0].polygon()[0];
     assert!((corner.x() - 102.50).abs() < 0.01 && (corner.y() - 40.12).abs() < 0.01, "{corner:?}");
+}
+
+#[test]
+fn turned_boxes_and_curves_follow_their_formats() {
+    let first = |format: Format, text: &str| described(&format.parse(text, "a").unwrap()[0]).remove(0);
+    // CVAT turns a box about its centre, and Label Studio about its first corner.
+    let cvat = r#"<annotations><image name="a.jpg"><box xtl="40" ytl="40" xbr="100" ybr="60" rotation="90"/></image></annotations>"#;
+    let studio = r#"{"data":{"image":"a.jpg"},"annotations":[{"result":[{"original_width":200,"original_height":100,
+        "value":{"x":40,"y":20,"width":30,"height":20,"rotation":90}}]}]}"#;
+    assert_eq!(
+        [first(Format::Cvat, cvat), first(Format::LabelStudio, studio)],
+        ["80,20 80,80 60,80 60,20 -"; 2]
+    );
+
+    let arch = r#"{"images":[{"id":1,"file_name":"a.jpg"}],"annotations":[{"image_id":1,"bbox":[0,0,200,100],
+        "bezier_pts":[0,49,70,0,140,0,210,49,210,69,140,20,70,20,0,69]}]}"#;
+    assert_eq!(
+        first(Format::Coco, arch),
+        "0,49 30,31 60,19 90,13 120,13 150,19 180,31 210,49 210,69 180,51 150,39 120,33 90,33 60,39 30,51 0,69 -"
+    );
+}
+
+#[test]
+fn a_format_with_words_and_lines_is_scored_at_either_level() {
+    let page = r#"<PcGts><Page imageFilename="a.png"><TextRegion><TextLine><Coords points="10,20 110,20 110,50 10,50"/>
+        <Word><Coords points="10,20 40,20 40,50 10,50"/></Word><Word><Coords points="80,20 110,20 110,50 80,50"/></Word></TextLine>
+        <TextLine><Coords points="10,60 110,60 110,90 10,90"/></TextLine></TextRegion></Page></PcGts>"#;
+    let root = folder(&[("page/a.xml", page), ("a.png", IMAGE), ("found/res_a.txt", "10,20,110,50")]);
+    let dataset = Dataset::open(root.path().join("page")).unwrap();
+    let ignored = |level| {
+        Vec::from_iter(
+            described(&dataset.samples()[0].at_level(level)).iter().map(|label| label.ends_with('#')),
+        )
+    };
+    assert_eq!((ignored(Level::Word), ignored(Level::Line)), (vec![false, false, true], vec![false, false]));
+    let recall = |found: &str, level| {
+        let predictions = Predictions::open(root.path().join(found), &dataset, level).unwrap();
+        predictions.evaluate(&dataset, Protocol::Icdar2015).unwrap().scores().recall()
+    };
+    assert_eq!([recall("found", None), recall("found", Some(Level::Line))], [0.0, 0.5]);
+    assert_eq!([recall("page", None), recall("page", Some(Level::Line))], [1.0, 1.0]);
+}
+
+#[test]
+fn a_line_that_fits_no_format_is_an_error() {
+    for line in [
+        "10 20 110 50 0.9 3",
+        "0 10 20 110 50",
+        "0 10 20 110 22 109 52 9 50",
+        "2,10,20,110,20,110,50,10,50",
+        "100 20 30 10 Open",
+        "10 20 110 22 109 52 9 Open",
+        "10,5\t20,5\t110,5\t50,5",
+        "0.05 0.2 0.55 0.2 0.55 0.5 0.05 0.5",
+        "0.05 0.2 0.55 0.5",
+        "text 10 20 110 50",
+    ] {
+        let message = error(&[("a.txt", &format!("\n{line}"))]);
+        assert!(message.contains("a.txt: line 2: it fits no label format"), "{line}: {message}");
+        let message = error(&[("x/a.txt", "0 0.3 0.35 0.5 0.3"), ("y/b.txt", line)]);
+        assert!(message.contains("b.txt: line 1: not yolo"), "{line}: {message}");
+    }
+    for other in ["10 20 110 22 109 52 9 50 Open", "0 0.3 0.35 0.5 0.3"] {
+        let message = error(&[("gt_a.txt", &format!("10 20 110 50\n10 20 110 50\n{other}"))]);
+        assert!(message.contains("line 3: not icdar2013"), "{message}");
+    }
+}
+
+#[test]
+fn what_a_format_can_hold_and_is_not_read_is_named() {
+    for (name, text, cause) in [
+        (
+            "a.xml",
+            "<annotations>\n<track id='0'/></annotations>",
+            "line 2: not cvat: it has the tracks of a video",
+        ),
+        (
+            "a.xml",
+            "<alto><Layout><Page/>\n\n<Page/></Layout></alto>",
+            "line 3: not alto: it has more than one `Page`",
+        ),
+        (
+            "a.xml",
+            "<alto><MeasurementUnit>mm10</MeasurementUnit><Page/></alto>",
+            "needs `WIDTH` and `HEIGHT`",
+        ),
+        (
+            "a.xml",
+            "<annotation><object><bndbox><xmin>1</xmin></bndbox></object></annotation>",
+            "has no `ymin`",
+        ),
+        ("a.json", r#"[{"image":"a.jpg","label":[{"original_width":9,"original_height":9}]}]"#, "JSON-MIN"),
+    ] {
+        let message = error(&[(name, text)]);
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn a_file_that_is_huge_or_is_not_text_is_refused_by_its_start() {
+    let root = folder(&[]);
+    let path = root.path().join("gt_a.txt");
+    for (length, cause) in [(3_000_000_000, "over the limit of 2 GB"), (1_900_000_000, "it is not text")] {
+        fs::File::create(&path).unwrap().set_len(length).unwrap();
+        let message = Dataset::open(&path).unwrap_err().to_string();
+        assert!(message.contains("gt_a.txt") && message.contains(cause), "{message}");
+    }
+    fs::write(&path, b"10 20 110 50 Tea\n10 20 110 50 Caf\xe9").unwrap();
+    assert!(Dataset::open(&path).unwrap_err().to_string().contains("line 2: it is not UTF-8"));
+    fs::write(&path, Vec::from_iter("\u{feff}10 20 110 50 Café".encode_utf16().flat_map(u16::to_le_bytes)))
+        .unwrap();
+    assert_eq!(described(&Dataset::open(&path).unwrap().samples()[0]), [format!("{BOX} Café")]);
 }
 
 #[test]
@@ -220,7 +374,7 @@ proptest! {
     #[test]
     fn garbled_text_is_an_error_that_names_its_file_or_gives_sound_labels(
         case in 0..cases().len(),
-        edits in prop::collection::vec((0..400_usize, 0..4_usize, "[-,.#\"'\\\\:xyu0-9e\t\n \\[\\]{}<é]{0,4}"), 1..5),
+        edits in prop::collection::vec((0..900_usize, 0..4_usize, "[-,.#\"'\\\\:xyu0-9e\t\n \\[\\]{}<é]{0,4}"), 1..5),
     ) {
         let mut text: Vec<char> = cases()[case].2.chars().collect();
         for (at, removed, inserted) in edits {

@@ -4,7 +4,7 @@
 //! not come from a few hot pixels or a value for "no data", which would leave all the rest black.
 
 /// A sample in this many may be a stray, beside all those that have the very last value.
-const STRAYS: usize = 10_000;
+const STRAYS: usize = 1000;
 /// Where the rest ends if there are strays above it, so that they still show: they may be lettering.
 const BELOW_STRAYS: f32 = 160.0;
 
