@@ -11,7 +11,7 @@ use proptest::prelude::*;
 use scenetext::Level;
 use scenetext::dataset::{Dataset, Format, Label, Reader, Sample};
 use scenetext::eval::{Predictions, Protocol};
-use scenetext::image::{GrayImage, ImageFormat};
+use scenetext::image::GrayImage;
 
 fn error(files: &[(&str, &str)]) -> String {
     Dataset::open(folder(files)).unwrap_err().to_string()
