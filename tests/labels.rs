@@ -77,7 +77,7 @@ fn cases() -> Vec<Case> {
         (Icdar2015, "a.txt", "10,20,110,22,109,52,9,50,###,\n10,20,110,22,109,52,9,50,\"###\",\n10;20;110;22;109;52;9;50;Yes,\n10,20,110,22,109,52,9,50\tOpen".into(), QUAD, &["###", "###", "Yes,", "Open"]),
         (Mlt, "a.txt", "10,20,110,22,109,52,9,50,Latin,###,".into(), QUAD, &["###"]),
         (TotalText, "a.txt", "10 20 60 12 110 20 108 50 60 42 12 50 Tea\n10,20,60,12,110,20,108,50,60,42,12,50,###,".into(), SIX, &["Tea", "###"]),
-        (Rctw, "a.txt", "10,20,110,22,109,52,9,50,0,\"茶, 1\"\n10,20,110,22,109,52,9,50,1,\"###\"\n10,20,110,22,109,52,9,50,1,\"店#\"".into(), QUAD, &["茶, 1", "###", "###"]),
+        (Rctw, "a.txt", "10,20,110,22,109,52,9,50,0,\"茶, 1\"\n10,20,110,22,109,52,9,50,1.0,\"###\"\n,,,,,,,,,\n10,20,110,22,109,52,9,50,1,\"店#\"".into(), QUAD, &["茶, 1", "###", "###"]),
         (Dota, "a.txt", "imagesource:camera\ngsd:null\n10.0 20.0 110.0 22.0 109.0 52.0 9.0 50.0 text".into(), QUAD, &["-"]),
         (Dota, "a.txt", "10 20 110 22 109 52 9 50 text 0\n10 20 110 22 109 52 9 50 sign 1".into(), QUAD, &["-", "###"]),
         (Coco, "coco.json", r#"{"images":[{"id":1,"file_name":"a.jpg"}],"annotations":[
@@ -329,6 +329,8 @@ fn images_are_found_beside_the_labels_and_never_guessed() {
     assert_eq!(told.samples()[1].path(), Some(&*root.path().join("test/b.png")));
 
     let root = folder(&[("Label.txt", "test/a.png\t[]"), ("train/a.png", IMAGE), ("test/b.png", IMAGE)]);
+    assert!(Dataset::open(&root).unwrap().samples()[0].image().is_err());
+    let root = folder(&[("json/a.json", r#"{"shapes":[],"imagePath":"gone.png"}"#), ("train/a.png", IMAGE)]);
     assert!(Dataset::open(&root).unwrap().samples()[0].image().is_err());
 }
 

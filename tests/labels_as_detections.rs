@@ -2,8 +2,8 @@
 
 mod label_files;
 
-use std::fs;
 use std::path::Path;
+use std::{env, fs};
 
 use label_files::{IMAGE, folder};
 use scenetext::dataset::{Dataset, SavedDetections};
@@ -141,6 +141,19 @@ fn a_result_belongs_to_one_image() {
 fn a_bare_name_is_enough_for_an_image_that_has_no_namesake() {
     let root = folder(&[("far/from/it/r.jsonl", &row("x.png")), ("p/2024/x.png", IMAGE)]);
     assert_eq!(redacted(root.path(), "far/from/it/r.jsonl", "p/2024/x.png").unwrap()[(60, 35)][0], 0);
+}
+
+/// The one test here that depends on the working folder. The others give whole paths.
+#[test]
+fn a_path_from_the_working_folder_counts_unless_another_folder_fits_as_well() {
+    let rows = ["r.jsonl", "2023/r.jsonl", "2024/r.jsonl", "far/from/it/r.jsonl"];
+    let (text, images) = (row("here.png"), [("2023/here.png", IMAGE), ("2024/here.png", IMAGE)]);
+    let (root, start) =
+        (folder(&[&rows.map(|name| (name, &*text))[..], &images].concat()), env::current_dir().unwrap());
+    env::set_current_dir(root.path().join("2024")).unwrap();
+    let accepted = rows.map(|name| redacted(root.path(), name, "2024/here.png").is_ok());
+    env::set_current_dir(start).unwrap();
+    assert_eq!(accepted, [false, false, true, true]);
 }
 
 #[test]

@@ -111,12 +111,11 @@ pub(super) fn formats(texts: &[impl AsRef<str>], icdar_names: bool) -> Vec<Forma
 /// The format that the fields after a line's four corners point to.
 fn by_tail(tail: Fields<'_>) -> Option<Format> {
     let is_word = |field: &str| !field.is_empty() && !field.starts_with(|c: char| c.is_ascii_digit());
+    let is_text = |field: &str| field.starts_with(['"', '#']) || (tail.separator != ' ' && is_word(field));
     match Vec::from_iter(tail.take(3))[..] {
         [script, _, ..] if SCRIPTS.contains(&script) => Some(Mlt),
-        ["0" | "1", text, ..] if text.starts_with(['"', '#']) || (tail.separator != ' ' && is_word(text)) => {
-            Some(Rctw)
-        }
-        [category, "0" | "1" | "2"] if is_word(category) => Some(Dota),
+        [flag, text, ..] if matches!(number(flag), Ok(0.0 | 1.0)) && is_text(text) => Some(Rctw),
+        [category, flag] if is_word(category) && matches!(number(flag), Ok(0.0 | 1.0 | 2.0)) => Some(Dota),
         _ => None,
     }
 }

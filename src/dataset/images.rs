@@ -13,6 +13,8 @@ type Index = HashMap<String, Vec<PathBuf>>;
 /// A folder, and how far down it is searched.
 type Scope = (PathBuf, usize);
 
+type Fit<'a> = &'a dyn Fn(&Path) -> bool;
+
 /// What labels call an image.
 #[derive(Clone, Copy)]
 pub(super) struct Name<'a> {
@@ -103,11 +105,15 @@ impl<'a> Finder<'a> {
 
     pub(super) fn find(&mut self, sample: &Sample) -> Place {
         let alias = Name::alias_of(sample).filter(|_| !matches!(sample.place, Place::Embedded(_)));
-        for name in [Name::of(sample)].into_iter().chain(alias) {
+        // An image that has only the label file's own name must be where its images usually are.
+        let (near, anywhere) = (self.near(&sample.source), |_: &Path| true);
+        let is_near = |file: &Path| near.iter().any(|folder| file.parent() == Some(folder));
+        let alias = alias.map(|alias| (alias, if alias.stem_only { &is_near as Fit<'_> } else { &anywhere }));
+        for (name, fit) in [(Name::of(sample), &anywhere as Fit<'_>)].into_iter().chain(alias) {
             if let Some(path) = self.as_written(name, &sample.source) {
                 return Place::File(path);
             }
-            match &self.search(name, &sample.source, &|_| true)[..] {
+            match &self.search(name, &sample.source, fit)[..] {
                 [] => {}
                 [only] => return Place::File(only.clone()),
                 [one, other, ..] => return Place::Either(one.clone(), other.clone()),
@@ -141,12 +147,7 @@ impl<'a> Finder<'a> {
     }
 
     /// The images of this name that `fit`, from the nearest place to the labels that has any.
-    pub(super) fn search(
-        &mut self,
-        name: Name<'_>,
-        source: &Path,
-        fit: &dyn Fn(&Path) -> bool,
-    ) -> Vec<PathBuf> {
+    pub(super) fn search(&mut self, name: Name<'_>, source: &Path, fit: Fit<'_>) -> Vec<PathBuf> {
         let (near, own) = (self.near(source), folder_of(source));
         let wide = match self.given {
             Some(given) => vec![(given.into(), usize::MAX)],
@@ -164,12 +165,7 @@ impl<'a> Finder<'a> {
     }
 
     /// The images of this name in one scope that `fit`.
-    pub(super) fn named(
-        &mut self,
-        name: Name<'_>,
-        scope: Scope,
-        fit: &dyn Fn(&Path) -> bool,
-    ) -> Vec<PathBuf> {
+    pub(super) fn named(&mut self, name: Name<'_>, scope: Scope, fit: Fit<'_>) -> Vec<PathBuf> {
         let namesakes = self.index(scope).get(&name.key()).into_iter().flatten();
         namesakes.filter(|path| name.has_ending_of(path) && fit(path)).cloned().collect()
     }

@@ -50,13 +50,16 @@ impl Owners {
     }
 
     fn by(&mut self, name: Name<'_>, source: &Path) -> Vec<PathBuf> {
-        let here = (self.printed && !name.stem_only && name.path.is_file()).then(|| name.path.into());
-        let written = Vec::from_iter(self.finder.as_written(name, source).into_iter().chain(here));
-        if !written.is_empty() {
-            return written;
+        let here = (self.printed && !name.stem_only && name.path.is_file()).then(|| real(name.path));
+        if let Some(written) = self.finder.as_written(name, source) {
+            return [written].into_iter().chain(here).collect();
         }
         let fit = |file: &Path| name.has_ending_of(file) && agrees(name, file);
         let searched = self.finder.search(name, source, &fit);
+        // If namesakes are as near to the results as this one, they may have been printed in another folder.
+        if let Some(here) = here.filter(|here| !searched.iter().any(|file| real(file) == *here)) {
+            return vec![here];
+        }
         if !searched.is_empty() {
             return searched;
         }

@@ -88,7 +88,7 @@ impl File {
     /// Its first line with numbers enough for a region, which makes it labels of some kind.
     fn first_region(&self) -> Option<usize> {
         let numbers =
-            |line: &str| line.split([',', ';', ' ', '\t']).filter(|field| number(field).is_ok()).count();
+            |line: &str| line.split([',', ';', ' ', '\t', '"']).filter(|field| number(field).is_ok()).count();
         lines(&self.text).find(|(_, line)| numbers(line) >= 4).map(|(number, _)| number)
     }
 

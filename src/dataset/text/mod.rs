@@ -15,7 +15,9 @@ pub(super) fn labels(format: Format, text: &str) -> Result<Vec<Label>> {
     if format == Format::TotalText && text.trim_start().starts_with("x:") {
         return arrays::labels(text);
     }
-    let bare = format == Format::TotalText && lines(text).all(|(_, line)| Fields::of(line).is_bare());
+    // A spreadsheet saves an empty row as its separators.
+    let regions = lines(text).filter(|(_, line)| !line.trim_matches([',', ';']).is_empty());
+    let bare = format == Format::TotalText && regions.clone().all(|(_, line)| Fields::of(line).is_bare());
     let label = |fields: Fields<'_>| match format {
         Format::Icdar2013 => icdar2013(fields),
         Format::Icdar2015 => {
@@ -41,7 +43,7 @@ pub(super) fn labels(format: Format, text: &str) -> Result<Vec<Label>> {
             transcribed(points(&numbers), rest.rest(), false)
         }
     };
-    lines(text)
+    regions
         .filter(|(_, line)| !(format == Format::Dota && is_dota_header(line)))
         .map(|(number, line)| {
             label(Fields::of(line)).map_err(|cause| bad_line(number, format_args!("not {format}: {cause}")))
@@ -88,12 +90,14 @@ pub(super) fn is_dota_header(line: &str) -> bool {
 
 fn dota(fields: Fields<'_>) -> Parsed<Label> {
     let (numbers, rest) = fields.leading(8)?;
+    let difficult = rest.skip(1).map(number).collect::<Parsed<Vec<_>>>();
     // Tools that cut images into tiles write 2 for what they have cut.
-    match Vec::from_iter(rest)[..] {
-        [category] | [category, "0"] => Label::checked(points(&numbers), None, category == "###"),
-        [_, "1" | "2"] => Label::checked(points(&numbers), None, true),
-        _ => Err("its corners must be followed by a category, and by 0, 1 or 2 for difficult".into()),
-    }
+    let difficult = match difficult.as_deref() {
+        Ok([] | [0.0]) => false,
+        Ok([1.0 | 2.0]) => true,
+        _ => return Err("its corners must be followed by a category, and by 0, 1 or 2 for difficult".into()),
+    };
+    Label::checked(points(&numbers), None, difficult || rest.rest().starts_with("###"))
 }
 
 fn msra(fields: Fields<'_>) -> Parsed<Label> {
