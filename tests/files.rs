@@ -193,7 +193,8 @@ fn a_group_4_fax_may_be_wider_than_the_longest_run() {
 #[test]
 fn tiles_in_lzw_and_in_planes() {
     let picture = RgbImage::from_fn(40, 20, |x, y| [(x * 6) as u8, (y * 12) as u8, (x * y) as u8].into());
-    for planes in [vec![0..3], vec![0..1, 1..2, 2..3]] {
+    for together in [3, 1] {
+        let planes = Vec::from_iter((0..3).step_by(together).map(|first| first..first + together));
         let (mut data, mut offsets, mut lengths) = (Vec::new(), Vec::new(), Vec::new());
         for (plane, tile) in planes.iter().flat_map(|plane| (0..6).map(move |tile| (plane, tile))) {
             let pixel = |i: u32| picture.get_pixel_checked(tile % 3 * 16 + i % 16, tile / 3 * 16 + i / 16);
