@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::dataset::{Dataset, Format, Reader, Sample};
+use crate::dataset::{Format, Reader, Sample};
 use crate::{Level, Result};
 
 /// A label file or a folder of them, and how to take it. A path converts to one.
@@ -88,10 +88,8 @@ impl Source {
             .format
             .into_iter()
             .fold(Reader::default().with_before_exif(self.before_exif), Reader::with_format);
-        self.images
-            .iter()
-            .fold(reader, Reader::with_images)
-            .open(&self.path)
-            .map(|set: Dataset| set.samples().to_vec())
+        let set = self.images.iter().fold(reader, Reader::with_images).open(&self.path)?;
+        let level = self.level.unwrap_or(Level::Word);
+        Ok(set.samples().iter().map(|sample| sample.at_level(level).into_owned()).collect())
     }
 }
