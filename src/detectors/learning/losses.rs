@@ -84,7 +84,7 @@ fn neighbours(set: &[u8], columns: usize) -> Vec<u8> {
     counts
 }
 
-/// Thin shapes and narrow gaps count for more: they are few cells, but each decides a whole word.
+/// Thin shapes, narrow gaps and short words count for more: they are few cells, but each decides a whole word.
 fn emphasised(targets: &Targets, level: usize, kernel: usize, kernels: usize) -> Wanted {
     let (set, mut weights) = wanted(&targets.depths[level], kernel);
     let around =
@@ -97,6 +97,13 @@ fn emphasised(targets: &Targets, level: usize, kernel: usize, kernels: usize) ->
         for ((weight, &word), &line) in weights.iter_mut().zip(words).zip(lines) {
             *weight += 6.0 * f32::from((line == kernels as u8) & (word < kernels as u8));
         }
+    }
+    // Dice goes by area, and would give up a lone digit for a slightly better edge of a long word.
+    if level == 0 {
+        weights
+            .iter_mut()
+            .zip(&targets.short)
+            .for_each(|(weight, &short)| *weight *= 1.0 + 2.5 * f32::from(short));
     }
     (set, weights)
 }

@@ -3,17 +3,21 @@
 use ndarray::{Array2, s};
 
 use crate::Level;
-use crate::dataset::Truth;
+use crate::dataset::{Mark, Truth};
 use crate::geometry::{Band, Point, polygon};
 
 /// The depth of a cell that may or may not be text.
 pub(crate) const UNKNOWN: u8 = u8::MAX;
 /// The scale of the smallest kernel.
 const SMALLEST: f32 = 0.5;
+/// A word of fewer heights than this is short: a sign, a digit or two letters.
+const SHORT: f32 = 1.7;
 
 pub(crate) struct Targets {
     /// For words and for lines, how many of the nested kernels each cell of 2 pixels is in.
     pub(crate) depths: [Array2<u8>; 2],
+    /// Whether each of those cells is in a short word, or just around one.
+    pub(crate) short: Array2<bool>,
     /// The reading direction in each cell of 4 pixels, where it is known.
     pub(crate) direction: Array2<Option<Point>>,
 }
@@ -48,7 +52,13 @@ impl Targets {
                 paint(&mut direction, 4.0, &piece, Some(piece.direction()));
             }
         }
-        Self { depths, direction }
+        let mut short = Array2::from_elem([side / 2; 2], false);
+        for Mark { band, .. } in
+            truth.at(Level::Word).filter(|mark| mark.band.length() < SHORT * mark.band.height())
+        {
+            paint(&mut short, 2.0, &band.grown(0.25 * band.height()), band.height() < 0.15 * side as f32);
+        }
+        Self { depths, short, direction }
     }
 }
 
@@ -57,9 +67,16 @@ mod tests {
     use ndarray::Array3;
 
     use super::*;
-    use crate::dataset::Mark;
     use crate::geometry::Rect;
     use crate::post::KernelMaps;
+
+    #[test]
+    fn only_short_words_and_their_surroundings_are_marked() {
+        let rects = [Rect::new(20.0, 20.0, 12.0, 16.0), Rect::new(20.0, 80.0, 60.0, 16.0)];
+        let truth = Truth(rects.map(|rect| Mark::new(Level::Word, rect.into(), true)).into());
+        let short = Targets::new(&truth, 128, 3).short;
+        assert!(short[[14, 13]] && short[[14, 8]] && !short[[14, 20]] && !short[[44, 20]]);
+    }
 
     #[test]
     fn the_targets_decode_to_the_labels() {
@@ -72,7 +89,7 @@ mod tests {
         let bands =
             [arc, Rect::new(20.0, 200.0, 100.0, 24.0).into(), Rect::new(122.0, 200.0, 60.0, 24.0).into()];
         let truth = Truth(bands.iter().map(|band| Mark::new(Level::Word, band.clone(), true)).collect());
-        let Targets { depths, direction } = Targets::new(&truth, 256, 3);
+        let Targets { depths, direction, .. } = Targets::new(&truth, 256, 3);
         let logits = Array3::from_shape_fn((6, 128, 128), |(k, y, x)| {
             if depths[k / 3][[y, x]] > k as u8 % 3 { 9.0 } else { -9.0 }
         });

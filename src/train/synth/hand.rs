@@ -181,16 +181,21 @@ impl Hand<'_> {
         (self.tracking, self.case, self.numbers, self.indices) = (tracking, str::to_uppercase, 0.0, 0.0);
     }
 
+    /// It then writes only numbers.
+    pub(super) fn in_segments(self, dice: &mut Dice) -> Self {
+        Self {
+            medium: Medium::Segments(Segments::any(dice)),
+            matter: Matter::Readings,
+            tracking: 0.0,
+            ..self
+        }
+    }
+
     /// Perhaps in segments or in dots, if an em of `height` pixels can show them.
     pub(super) fn on_display(self, dice: &mut Dice, height: f32) -> Self {
         match dice.between(0.0, 1.0) {
-            ..0.35 => Self {
-                medium: Medium::Segments(Segments::any(dice)),
-                matter: Matter::Readings,
-                tracking: 0.0,
-                ..self
-            },
-            ..0.65 if height > 18.0 => Self { medium: Medium::Dots(Dots::any(dice)), tracking: 0.06, ..self },
+            ..0.45 => self.in_segments(dice),
+            ..0.7 if height > 18.0 => Self { medium: Medium::Dots(Dots::any(dice)), tracking: 0.06, ..self },
             _ => self,
         }
     }

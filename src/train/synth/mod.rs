@@ -100,7 +100,7 @@ impl Synth {
     pub(super) fn scene(&self, dice: &mut Dice, size: [u32; 2]) -> Result<Canvas> {
         let turn = dice.turn();
         if dice.chance(0.55) {
-            let (turn, usual) = (if dice.chance(0.45) { turn } else { 0.0 }, dice.factor(12.0, 34.0));
+            let (turn, usual) = (if dice.chance(0.45) { turn } else { 0.0 }, dice.factor(12.0, 30.0));
             // Detection enlarges small print, which leaves it soft.
             let zoom = if dice.chance(0.5) { dice.between(1.0, 2.2).min(usual / 9.0) } else { 1.0 };
             let small = size.map(|side| (side as f32 / zoom).round() as u32);
@@ -134,7 +134,7 @@ impl Synth {
         let (area, short) =
             (frame.width() * frame.height() / (512.0 * 512.0), frame.width().min(frame.height()));
         let height = |dice: &mut Dice| {
-            if dice.chance(0.88) { dice.factor(12.0, 60.0) } else { dice.factor(60.0, 340.0) }
+            if dice.chance(0.94) { dice.factor(12.0, 60.0) } else { dice.factor(60.0, 340.0) }
         };
         let mut heights: Vec<_> =
             (0..(count as f32 * area).ceil() as usize).map(|_| height(dice).min(0.7 * short)).collect();

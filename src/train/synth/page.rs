@@ -22,27 +22,29 @@ enum Layout {
     Fractions,
     Code,
     Receipt,
+    Readings,
     Passport,
     Columns,
     Spaced,
     Symbols,
 }
 
-const LAYOUTS: [(f32, Layout); 14] = [
-    (30.0, Layout::Prose),
-    (6.0, Layout::Tabs),
-    (6.0, Layout::Menu),
-    (7.0, Layout::Grid),
+const LAYOUTS: [(f32, Layout); 15] = [
+    (20.0, Layout::Prose),
+    (3.0, Layout::Tabs),
+    (4.0, Layout::Menu),
+    (5.0, Layout::Grid),
     (14.0, Layout::Table),
-    (4.0, Layout::Contents),
+    (2.5, Layout::Contents),
     (4.0, Layout::Combs),
     (3.0, Layout::Fractions),
-    (6.0, Layout::Code),
-    (4.0, Layout::Receipt),
-    (2.5, Layout::Passport),
+    (12.0, Layout::Code),
+    (9.0, Layout::Receipt),
+    (5.0, Layout::Readings),
+    (2.0, Layout::Passport),
     (4.0, Layout::Columns),
     (3.5, Layout::Spaced),
-    (8.0, Layout::Symbols),
+    (7.0, Layout::Symbols),
 ];
 
 /// `span` is the room to the right, in ems.
@@ -72,6 +74,10 @@ fn block(dice: &mut Dice, hands: &Hands, layout: Layout, span: f32) -> Block {
         Layout::Combs => Block::combs(dice, &hand, rows.min(4)),
         Layout::Fractions => Block::fractions(dice, &hand),
         Layout::Code => Block::rows(dice, &hand.saying(Matter::Code), rows, span, false),
+        Layout::Readings => {
+            hand = hand.in_segments(dice);
+            Block::rows(dice, &hand, rows.min(4), span, true)
+        }
         Layout::Passport => Block::rows(dice, &hand.saying(Matter::Passport), rows.clamp(2, 3), 1.0, false),
         Layout::Columns => Block::columns(dice, &hand, rows.min(6)),
         Layout::Spaced => {
@@ -88,12 +94,12 @@ pub(super) fn page(dice: &mut Dice, hands: &Hands, size: [u32; 2], usual: f32, t
         [(6.0, [dice.between(215.0, 255.0); 3]), (1.0, [dice.between(0.0, 45.0); 3]), (2.5, colour(dice))];
     let paper = dice.weighted(&papers);
     let (mut canvas, light) = (Canvas::plain(size, paper), paper.iter().sum::<f32>() > 600.0);
-    if light && dice.chance(0.1) {
+    if light && dice.chance(0.22) {
         paper::show_through(dice, hands, &mut canvas, usual, turn);
-    } else if light && usual > 15.0 && dice.chance(0.12) {
+    } else if light && usual > 15.0 && dice.chance(0.16) {
         paper::halftone(dice, &mut canvas, usual);
     }
-    let (frame, filled) = (canvas.frame(), dice.of(&[0.95, 0.95, 0.9, 0.4]));
+    let (frame, filled) = (canvas.frame(), dice.of(&[0.95, 0.95, 0.9, 0.6]));
     let mut y = dice.between(-30.0, 30.0);
     while y < frame.bottom {
         let (mut x, mut tallest) = (dice.between(-30.0, 0.15 * frame.right), usual);

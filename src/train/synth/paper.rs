@@ -19,7 +19,7 @@ pub(super) fn show_through(dice: &mut Dice, hands: &Hands, canvas: &mut Canvas, 
     let Some(area) = block.bounds() else { return };
     let warp = Warp::shift(-area.centre()).scaled(-height, height).turned(turn).shifted(frame.centre());
     let shapes: Vec<_> = block.ink.into_iter().map(|shape| shape.moved(|point| warp.of(point))).collect();
-    let left = 255.0 * (1.0 - dice.between(0.03, 0.16));
+    let left = 255.0 * (1.0 - dice.between(0.04, 0.17));
     canvas.tint(&canvas.cover(&shapes, true, 0.0).blurred(dice.between(0.7, 1.6)), [left; 3]);
 }
 

@@ -45,14 +45,14 @@ pub(super) static SCRIPTS: [Script; 19] = [
     script(2.5, Style::Apart, 'а'..='я', ""),
     script(0.7, Style::Apart, 'α'..='ω', ""),
     script(2.0, Style::Apart, 'א'..='ת', ""),
-    script(1.0, Style::Joined, 'א'..='ת', HEBREW),
+    script(2.5, Style::Joined, 'א'..='ת', HEBREW),
     script(0.3, Style::Apart, 'ა'..='ჰ', ""),
     script(8.0, Style::Square, '一'..='龥', ""),
     script(3.0, Style::Square, 'ぁ'..='ん', ""),
     script(2.5, Style::Square, '가'..='힣', ""),
     script(1.5, Style::Joined, 'ا'..='غ', ""),
     script(1.0, Style::Joined, 'ف'..='ي', ARABIC),
-    script(0.7, Style::Joined, 'ا'..='غ', ARABIC),
+    script(1.2, Style::Joined, 'ا'..='غ', ARABIC),
     script(2.0, Style::Joined, 'क'..='ह', DEVANAGARI),
     script(0.5, Style::Joined, 'ক'..='ন', "\u{9be} \u{9bf} \u{9c0} \u{9c1} \u{9c7} \u{9cd}"),
     script(0.5, Style::Joined, 'ம'..='வ', "\u{bbe} \u{bbf} \u{bc1} \u{bc6} \u{bcd}"),
@@ -98,16 +98,18 @@ impl Matter {
         let forms = match self {
             Self::Words | Self::Accented => "w",
             Self::Numbers => {
-                "9 9 99 99 999 9999 99999 9.9 9.99 9.99 19.99 99.99 999.9 9,999.99 1,199.90 $99.99 €9,99 99% 99:99 \
+                "9 9 99 99 999 9999 99999 9.9 9.99 9.99 19.99 99.99 999.9 9,999.99 1,199.90 1,999.99 19,999 $99.99 €9,99 99% 99:99 \
                  99/99/9999 999-9999 (99) (9.9) #99 0.00 100 9999999999 -9 −9 –9 -9.99 −0.9 –99.9 -.99 .999 +9.9 +99% \
                  -999 -9,999 −99° ±9"
             }
             Self::Serials => {
                 "AA99 AAA 9999 99999 AA-999 A9 AA9999 9AAA999 AA99A9999A99 99/9999 99.99.99 9999A9 W W W"
             }
-            Self::Readings => "99 999 9999 1999 9.9 99.9 19.9 999.9 9.99 99:99 19:91 -9.9 9191",
+            Self::Readings => {
+                "99 999 9999 1999 9.9 99.9 19.9 999.9 9.99 99:99 19:91 -9.9 9191 9919 91.9 91:19 9119 99.1"
+            }
             Self::Code => {
-                "w w w w w w w w w_w w_w w.w w(w) w(w, w); w[9] w[w]; w: w; -w --w ./w/w /w/w.w \"w\" 'w', (w w) <w> </w> \
+                "w w w w w w w w w_w w_w w.w w(w) w(w, w); w-w w-w-9 w.w.w W_W w::w w[9] w[w]; w: w; -w --w ./w/w /w/w.w \"w\" 'w', (w w) <w> </w> \
                  $w w=9 99; 9 9.99.9.999 = = == != += -> => * | && { } $ # + < //"
             }
             Self::Passport => "A<AAAW<<W~~ AAAAAW<W<<W~ A99999999<9AAA9999999A9999999~99 99999999A~9 W<<W~~",

@@ -61,7 +61,7 @@ impl Block {
             (if room < 0.5 { dice.between(1.15, 1.6) } else { dice.between(1.25, 2.4) }, 0.0);
         while x < span {
             let (matter, signs) =
-                (dice.of(&[hand.matter, Matter::Numbers, Matter::Numbers]), room > 0.5 && dice.chance(0.25));
+                (dice.of(&[hand.matter, Matter::Numbers, Matter::Numbers]), room > 0.5 && dice.chance(0.3));
             let (hand, form, alike) = (hand.saying(matter), Matter::Numbers.form(dice), dice.chance(0.6));
             let cell = |_| match matter {
                 _ if signs => hand.write(dice.of(&SIGNS)),

@@ -93,7 +93,7 @@ impl Block {
     /// `rows` of words that aim at a length of `span`. In a `table`, wide gaps part them into cells.
     pub(super) fn rows(dice: &mut Dice, hand: &Hand<'_>, rows: usize, span: f32, table: bool) -> Self {
         let (mut block, solid) =
-            (Self::default(), rows > 3 && hand.style() == Style::Latin && dice.chance(0.2));
+            (Self::default(), rows > 3 && hand.style() == Style::Latin && dice.chance(0.35));
         let space = hand.space() * dice.between(0.85, 1.7).max(1.0) + 2.0 * hand.tracking.max(0.0);
         let (leading, cell, centred) =
             (dice.factor(0.06, 0.9), dice.between(4.0, 9.0), !table && dice.chance(0.4));
