@@ -23,6 +23,10 @@ impl Shape {
         let all = [Some([1, 1]), self.shrunk, self.shrunk].into_iter().flatten();
         all.map(move |shrunk| [[0, 1].map(|axis| self.size[axis].div_ceil(shrunk[axis])), shrunk])
     }
+
+    fn bytes(self) -> usize {
+        self.planes().map(|[size, _]| count(size)).sum()
+    }
 }
 
 fn count([width, height]: [u32; 2]) -> usize {
@@ -97,6 +101,11 @@ impl<R: BufRead> Y4m<R> {
         &self.header
     }
 
+    /// The memory that each of its frames takes.
+    pub fn frame_bytes(&self) -> usize {
+        self.shape.bytes()
+    }
+
     fn read(&self, source: &mut R) -> Result<Option<Frame>> {
         let (header, damaged) =
             (line(source)?, |what| Err(Error::DamagedImage(format!("frame {} {what}", self.frames))));
@@ -106,7 +115,7 @@ impl<R: BufRead> Y4m<R> {
         if !header.starts_with(b"FRAME") || !header.ends_with(b"\n") {
             return damaged("does not start with `FRAME`");
         }
-        let length = self.shape.planes().map(|[size, _]| count(size)).sum();
+        let length = self.frame_bytes();
         let mut data = Vec::with_capacity(length);
         if source.take(length as u64).read_to_end(&mut data)? < length {
             return damaged("is cut short");

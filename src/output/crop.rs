@@ -7,7 +7,7 @@ use image::RgbImage;
 use serde::Serialize;
 
 use super::report::Entry;
-use super::{save_png, write_atomically};
+use super::{encode_png, write_atomically};
 use crate::error::{about, require};
 use crate::passes::straightened;
 use crate::{Image, Region, Result, parallel};
@@ -80,15 +80,32 @@ impl Cropper {
         crops: &[(&Region, PathBuf)],
         manifest: &Path,
     ) -> Result<()> {
-        let save = |(i, (region, path)): (usize, &(&Region, PathBuf))| {
-            save_png(&self.crop(image, region), path)?;
+        let files = self.files(image, None, (source, page), crops, manifest)?;
+        files.iter().try_for_each(|(path, bytes)| about(path, || Ok(write_atomically(path, bytes)?)))
+    }
+
+    /// The files that [`Self::save`] writes, in its order, with the image's colour `profile` in each crop.
+    pub fn files(
+        &self,
+        image: &Image<'_>,
+        profile: Option<&[u8]>,
+        (source, page): (&Path, Option<usize>),
+        crops: &[(&Region, PathBuf)],
+        manifest: &Path,
+    ) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+        let mut rows = Vec::new();
+        for (i, (region, path)) in crops.iter().enumerate() {
             let crop =
                 path.strip_prefix(manifest.parent().unwrap_or(manifest)).unwrap_or(path).to_string_lossy();
             let row =
                 Row { crop, image: source.to_string_lossy(), page, region: i, entry: Entry::new(region) };
-            Ok(serde_json::to_string(&row).map_err(std::io::Error::from)? + "\n")
-        };
-        let rows = parallel::try_map(crops.iter().enumerate(), save)?.concat();
-        about(manifest, || Ok(write_atomically(manifest, rows.as_bytes())?))
+            serde_json::to_writer(&mut rows, &row).map_err(std::io::Error::from)?;
+            rows.push(b'\n');
+        }
+        let mut files = parallel::try_map(crops, |(region, path)| {
+            Ok((path.clone(), encode_png(&self.crop(image, region), profile)?))
+        })?;
+        files.push((manifest.into(), rows));
+        Ok(files)
     }
 }

@@ -1,22 +1,49 @@
 //! Writes a file so that it is either whole or as it was.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Cursor, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-
-use image::codecs::jpeg::JpegEncoder;
-use image::{EncodableLayout, ImageBuffer, ImageFormat, PixelWithColorType};
-use tempfile::TempPath;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::Result;
 use crate::error::{about, require};
+
+/// The drafts of this process, since a signal ends it without dropping them. `None` once it is ending.
+static DRAFTS: Mutex<Option<BTreeSet<PathBuf>>> = Mutex::new(Some(BTreeSet::new()));
+
+fn drafts() -> MutexGuard<'static, Option<BTreeSet<PathBuf>>> {
+    DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The hidden name of a file that is being written. Dropping it removes what still has that name.
+#[derive(Debug)]
+struct Draft(PathBuf);
+
+impl Draft {
+    fn create(folder: &Path) -> io::Result<(File, Self)> {
+        let mut drafts = drafts();
+        let drafts = drafts.as_mut().ok_or_else(|| io::Error::other("the program is ending"))?;
+        // Opened by `File`, so that it has the usual permissions and not those of a temporary file.
+        let (file, path) = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?.keep()?;
+        drafts.insert(path.clone());
+        Ok((file, Self(path)))
+    }
+}
+
+impl Drop for Draft {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.0);
+        drafts().as_mut().map(|drafts| drafts.remove(&self.0));
+    }
+}
 
 /// A file that is written under a hidden name, and takes its own only when it is
 /// [finished](Self::finish). A pipe or a device is written to directly.
 #[derive(Debug)]
 pub struct OutputFile {
     file: BufWriter<File>,
-    draft: Option<TempPath>,
+    draft: Option<Draft>,
     path: PathBuf,
 }
 
@@ -48,13 +75,23 @@ impl OutputFile {
         let (file, draft) = if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
             (File::options().write(true).open(path)?, None)
         } else {
-            let folder = path.parent().unwrap_or(Path::new(""));
-            // Opened by `File`, so that it has the usual permissions and not those of a temporary file.
-            let (file, draft) =
-                tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?.into_parts();
+            let (file, draft) = Draft::create(path.parent().unwrap_or(Path::new("")))?;
             (file, Some(draft))
         };
         Ok(Self { file: BufWriter::new(file), draft, path: path.into() })
+    }
+
+    /// Removes every file that this process has not finished, and lets it start no more. It is for a
+    /// program that is about to exit without unwinding, as on Ctrl-C.
+    pub fn discard_all() {
+        for draft in drafts().take().into_iter().flatten() {
+            let _ = fs::remove_file(draft);
+        }
+    }
+
+    /// The open file, which stays the same one when it takes its name.
+    pub(super) fn handle(&self) -> &File {
+        self.file.get_ref()
     }
 
     /// Gives the file its name. If this is never called, nothing is left.
@@ -66,7 +103,7 @@ impl OutputFile {
     fn persist(mut self) -> io::Result<()> {
         self.file.flush()?;
         drop(self.file);
-        Ok(self.draft.map_or(Ok(()), |draft| draft.persist(&self.path))?)
+        self.draft.map_or(Ok(()), |draft| fs::rename(&draft.0, &self.path))
     }
 }
 
@@ -78,27 +115,6 @@ impl Write for OutputFile {
     fn flush(&mut self) -> io::Result<()> {
         self.file.flush()
     }
-}
-
-pub(super) fn png<P: PixelWithColorType>(picture: &ImageBuffer<P, Vec<P::Subpixel>>) -> io::Result<Vec<u8>>
-where
-    [P::Subpixel]: EncodableLayout,
-{
-    let mut bytes = Cursor::new(Vec::new());
-    picture.write_to(&mut bytes, ImageFormat::Png).map_err(io::Error::other)?;
-    Ok(bytes.into_inner())
-}
-
-pub(crate) fn jpeg(picture: &image::RgbImage, quality: u8) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    JpegEncoder::new_with_quality(&mut bytes, quality).encode_image(picture).map_err(io::Error::other)?;
-    Ok(bytes)
-}
-
-/// Saves the pixels of `picture`, and nothing else, so that the file at `path` is either whole or
-/// as it was.
-pub fn save_png(picture: &image::RgbImage, path: impl AsRef<Path>) -> Result<()> {
-    about(path.as_ref(), || Ok(write_atomically(path.as_ref(), &png(picture)?)?))
 }
 
 fn drafted(path: &Path, bytes: &[u8]) -> io::Result<OutputFile> {
@@ -114,19 +130,7 @@ pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
 #[cfg(feature = "train")]
 pub(crate) fn write_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let file = drafted(path, bytes)?;
-    file.file.get_ref().sync_data()?;
+    file.handle().sync_data()?;
     file.persist()
 }
 
-/// For labels, which people correct where they lie: a file that is there and differs is an error.
-pub(super) fn write_new(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    match fs::read(path) {
-        Ok(old) if old == bytes => Ok(()),
-        Ok(_) => Err(io::Error::new(
-            io::ErrorKind::AlreadyExists,
-            "other labels are there, which may be corrected ones: remove them, or name another folder",
-        )),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => write_atomically(path, bytes),
-        Err(error) => Err(error),
-    }
-}

@@ -2,7 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::file::jpeg;
+use super::encode::jpeg;
 use crate::geometry::Point;
 use crate::passes::resized;
 use crate::{Image, Result};

@@ -2,10 +2,12 @@
 
 mod crop;
 mod draw;
+mod encode;
 pub mod export;
 mod file;
 mod folder;
 mod hold;
+mod ledger;
 pub(crate) mod markup;
 mod redact;
 mod report;
@@ -14,10 +16,13 @@ mod track;
 
 pub use crop::Cropper;
 pub use draw::{draw, draw_tracks};
-pub(crate) use file::write_atomically;
-pub use file::{OutputFile, save_png};
 #[cfg(feature = "train")]
-pub(crate) use file::{jpeg, write_durably};
+pub(crate) use encode::jpeg;
+pub use encode::{encode_png, save_png};
+pub use file::OutputFile;
+pub(crate) use file::write_atomically;
+#[cfg(feature = "train")]
+pub(crate) use file::write_durably;
 pub use folder::OutputFolder;
 pub use hold::Hold;
 pub use redact::Redactor;

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
 
 use crate::geometry::Point;
@@ -17,17 +18,26 @@ pub struct Report<'a> {
     result: Result<&'a Detections, &'a Error>,
     page: Option<usize>,
     time: Option<Duration>,
+    pages: Option<usize>,
+    options: Option<&'a str>,
 }
 
 #[derive(Serialize)]
 struct Row<'a> {
     image: Cow<'a, str>,
+    /// The path's own bytes, if JSON can't hold them as text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    image_base64: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     page: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pages: Option<usize>,
     #[serde(flatten)]
     outcome: Outcome,
     #[serde(skip_serializing_if = "Option::is_none")]
     detect_ms: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    options: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -77,7 +87,7 @@ pub fn write_tracks(mut out: impl Write, frame: usize, regions: &[&Region], ids:
 impl<'a> Report<'a> {
     /// The result for the image at `path`.
     pub fn new(path: &'a Path, result: Result<&'a Detections, &'a Error>) -> Self {
-        Self { path, result, page: None, time: None }
+        Self { path, result, page: None, time: None, pages: None, options: None }
     }
 
     /// Adds which page it is, counted from 1, of a file that has several.
@@ -88,6 +98,12 @@ impl<'a> Report<'a> {
     /// Adds the time from decoded pixels to polygons.
     pub fn with_time(self, time: Option<Duration>) -> Self {
         Self { time, ..self }
+    }
+
+    /// Adds to its JSON what [`Done`](super::Done) needs to resume the job safely: the job's `options`,
+    /// and how many `pages` the file has, if it has several.
+    pub fn resumable(self, options: &'a str, pages: Option<usize>) -> Self {
+        Self { options: Some(options), pages, ..self }
     }
 
     fn milliseconds(&self) -> Option<f64> {
@@ -110,7 +126,11 @@ impl<'a> Report<'a> {
         };
         let row = Row {
             image: self.path.to_string_lossy(),
+            image_base64: (self.path.to_str().is_none())
+                .then(|| BASE64_STANDARD.encode(self.path.as_os_str().as_encoded_bytes())),
             page: self.page,
+            pages: self.pages,
+            options: self.options,
             outcome,
             detect_ms: self.milliseconds(),
         };

@@ -4,18 +4,18 @@
 //! text's height in that look suits the scan. Of the candidates for one piece of text, the one that
 //! was seen best gives the outline.
 
-use super::look::{Levels, Seen};
+use super::look::Seen;
 use super::seams::{EDGE, clearance};
 use crate::geometry::{Rect, RectIndex};
 use crate::sorting::SortByFloat;
-use crate::{Needs, Word, parallel};
+use crate::{Candidates, Needs, Word, parallel};
 
 /// The weight of another look's vote, against that of the look that found the candidate.
 const SECOND_OPINION: f32 = 0.3;
 /// A candidate is a duplicate if better ones cover this share of it.
 const DUPLICATE: f32 = 0.25;
 /// Text whose heights differ by more than this factor is not the same text.
-const SAME_SIZE: f32 = 2.5;
+pub(super) const SAME_SIZE: f32 = 2.5;
 /// Certain text that is this many times lower than a candidate that it lies in is text of its own.
 const NESTED: f32 = 5.0;
 /// A score that leaves no doubt.
@@ -35,27 +35,52 @@ struct Rival {
     share: f32,
 }
 
+/// All that is known of an image.
+#[derive(Clone, Copy)]
+pub(super) struct Evidence<'a> {
+    pub(super) seen: &'a [Seen],
+    pub(super) frame: Rect,
+    pub(super) needs: &'a Needs,
+    /// Whether its ground is plain.
+    pub(super) plain: bool,
+}
+
+/// A candidate, once the looks have voted on it.
+pub(super) struct Verdict {
+    pub(super) score: f32,
+    pub(super) height: f32,
+    pub(super) area: f32,
+}
+
+/// Which candidates take part. One that does not can't displace another.
+type Admit<'a> = &'a (dyn Fn(Verdict) -> bool + Sync);
+
 struct Fusion<'a> {
     seen: &'a [Seen],
     looks: &'a RectIndex,
     frame: Rect,
     needs: &'a Needs,
+    plain: bool,
     entries: Vec<Entry<'a>>,
 }
 
-pub(super) fn fuse(seen: &[Seen], frame: Rect, needs: &Needs, min_score: f32) -> Levels {
-    let looks = &RectIndex::new(seen.iter().map(|seen| seen.look.area));
-    let level = |level: usize| {
-        let entries = seen.iter().enumerate().flat_map(|(look, seen)| {
-            seen.found[level].iter().map(move |word| {
-                // A lone, narrow letter is easier to see than its width says, but not by much.
-                let height = word.band.height().min(2.0 * word.band.length());
-                Entry { word, look, height, area: word.band.area() }
-            })
-        });
-        Fusion { seen, looks, frame, needs, entries: entries.collect() }.survivors(min_score)
-    };
-    rayon::join(|| level(0), || level(1)).into()
+impl Evidence<'_> {
+    pub(super) fn fuse(self, min_score: f32, admit: Admit<'_>) -> Candidates {
+        let Self { seen, frame, needs, plain } = self;
+        let looks = &RectIndex::new(seen.iter().map(|seen| seen.look.area));
+        let level = |level: usize| {
+            let entries = seen.iter().enumerate().flat_map(|(look, seen)| {
+                seen.found[level].iter().map(move |word| {
+                    // A lone, narrow letter is easier to see than its width says, but not by much.
+                    let height = word.band.height().min(2.0 * word.band.length());
+                    Entry { word, look, height, area: word.band.area() }
+                })
+            });
+            Fusion { seen, looks, frame, needs, plain, entries: entries.collect() }.survivors(min_score, admit)
+        };
+        let (words, lines) = rayon::join(|| level(0), || level(1));
+        Candidates { words, lines: lines.into_iter().map(|line| line.region).collect() }
+    }
 }
 
 fn odds(score: f32) -> f32 {
@@ -64,7 +89,7 @@ fn odds(score: f32) -> f32 {
 }
 
 impl Fusion<'_> {
-    fn survivors(&self, min_score: f32) -> Vec<Word> {
+    fn survivors(&self, min_score: f32, admit: Admit<'_>) -> Vec<Word> {
         let entries = &self.entries;
         let index = RectIndex::new(entries.iter().map(|entry| entry.word.bounds()));
         let judge = |entry| {
@@ -73,7 +98,12 @@ impl Fusion<'_> {
         };
         let (scores, rivals): (Vec<_>, Vec<_>) = parallel::map(entries, 32, judge).into_iter().unzip();
 
-        let single = (0..entries.len()).filter(|&i| !self.is_several_rows(&entries[i], &rivals[i]));
+        let single = (0..entries.len()).filter(|&i| {
+            let (entry, score) = (&entries[i], scores[i]);
+            admit(Verdict { score, height: entry.height, area: entry.area })
+                && !self.is_several_rows(entry, &rivals[i])
+                && !self.is_labelled_figure(entry, score, &rivals[i])
+        });
         let mut order: Vec<_> =
             single.map(|i| (scores[i] >= min_score, self.merit(&entries[i]), i)).collect();
         order.sort_by_float(|entry| -entry.1);
@@ -178,6 +208,16 @@ impl Fusion<'_> {
         let length = (entry.word.band.length() / entry.height).ln();
         let cut = if self.is_cut(entry.look, entry) { 10.0 } else { 0.0 };
         odds(entry.word.score).ln() - 2.0 * misfit + 0.3 * length - cut
+    }
+
+    /// Whether a candidate is a chart or a diagram, whose bars look like letters from afar. Its labels
+    /// give it away: on a plain ground, a letter that has words all over it is seen without doubt.
+    fn is_labelled_figure(&self, entry: &Entry<'_>, score: f32, rivals: &[Rival]) -> bool {
+        let is_label = |rival: &&Rival| {
+            let other = &self.entries[rival.entry];
+            other.word.score > CERTAIN && NESTED * other.height < entry.height
+        };
+        self.plain && score < CERTAIN && rivals.iter().filter(is_label).count() >= 3
     }
 
     /// Whether another look shows a candidate to be two rows run together, or a whole block of

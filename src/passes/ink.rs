@@ -78,12 +78,14 @@ fn runs(strip: usize, steps: ArrayView1<'_, u8>, shortest: usize) -> Vec<Rect> {
     above(&steps, QUIET).filter(long).flat_map(firm).filter(long).map(rect).collect()
 }
 
-/// All that could be text of `lowest` pixels or more, or `None` if the ground is not plain.
-pub(super) fn patches(image: &Image<'_>, lowest: f32) -> Option<Vec<Patch>> {
+/// Whether the image is like a page, a screen or a chart, and not like a photograph.
+pub(super) fn has_plain_ground(image: &Image<'_>) -> bool {
     let sample = rows_of_steps(image, 13);
-    if (sample.iter().filter(|&&step| step == 0).count() as f32) < PLAIN * sample.len() as f32 {
-        return None;
-    }
+    sample.iter().filter(|&&step| step == 0).count() as f32 >= PLAIN * sample.len() as f32
+}
+
+/// All that could be text of `lowest` pixels or more, on a plain ground.
+pub(super) fn patches(image: &Image<'_>, lowest: f32) -> Vec<Patch> {
     let (steps, shortest) = (rows_of_steps(image, 1), (0.4 * lowest).clamp(2.0, 4.0) as usize);
 
     let mut runs =
@@ -108,7 +110,7 @@ pub(super) fn patches(image: &Image<'_>, lowest: f32) -> Option<Vec<Patch>> {
         let middle = lengths.len().checked_sub(1)? / 2;
         Some(Patch { area, height: HEIGHT * *lengths.select_nth_unstable_by(middle, f32::total_cmp).1 })
     };
-    Some(areas.into_iter().zip(lengths).filter_map(patch).collect())
+    areas.into_iter().zip(lengths).filter_map(patch).collect()
 }
 
 #[cfg(test)]
@@ -129,7 +131,8 @@ mod tests {
             _ => 255,
         };
         let page = Image::packed((0..400 * 300).map(shade).collect(), 400, 300, 1);
-        let [patch] = &patches(&page, 10.0).unwrap()[..] else { panic!("there is not one patch") };
+        assert!(has_plain_ground(&page));
+        let [patch] = &patches(&page, 10.0)[..] else { panic!("there is not one patch") };
         assert_eq!(patch.area.union(stroke.grown(4.0)), patch.area);
         assert!(patch.area.width() < 50.0 && (patch.height - 13.0).abs() < 1.0);
     }
@@ -137,6 +140,6 @@ mod tests {
     #[test]
     fn grain_is_no_plain_ground() {
         let grain = (0..400 * 300_u32).map(|i| 120 + (i % 7 * 2) as u8).collect();
-        assert!(patches(&Image::packed(grain, 400, 300, 1), 10.0).is_none());
+        assert!(!has_plain_ground(&Image::packed(grain, 400, 300, 1)));
     }
 }

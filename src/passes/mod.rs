@@ -7,6 +7,7 @@ mod look;
 mod marks;
 mod options;
 mod plan;
+mod recall;
 mod resize;
 mod seams;
 mod select;
@@ -19,6 +20,7 @@ pub use options::Options;
 pub(crate) use resize::{for_sampling, resized};
 pub(crate) use straighten::straightened;
 
+use self::fuse::Evidence;
 use self::look::{Look, Seen, Window};
 use crate::geometry::Rect;
 use crate::post::{group, reading_order};
@@ -26,8 +28,6 @@ use crate::{Candidates, Detections, Detector, Error, Image, Result, Scan};
 
 /// The long side to which an overview is shrunk, unless an option fixes the scale.
 const OVERVIEW: f32 = 1280.0;
-/// The share of a scan's least score that is enough with high recall.
-const HIGH_RECALL: f32 = 0.2;
 
 /// The [`Detector`] that a [`Scan`] makes.
 ///
@@ -84,19 +84,19 @@ impl<S: Scan> Passes<S> {
         (window.cut(image), window.pixel())
     }
 
-    fn look(&self, image: &Image<'_>) -> Result<Vec<Seen>> {
+    /// It takes in the whole image even if only a part is searched. What a network sees depends on
+    /// the window's extent, so a part alone would give other words.
+    fn look(&self, image: &Image<'_>, plain: bool) -> Result<Vec<Seen>> {
         let (frame, needs) = (frame(image), self.scan.needs());
-        let fixed = self.options.fixed_scale(frame.width().max(frame.height()));
-        let scales = fixed.map_or_else(|| plan::survey_scales(frame, &needs), |scale| vec![scale]);
-        let survey = |&scale: &f32| plan::survey(&self.options.search, frame, scale, &needs);
-        let Some((first, further)) = scales.split_first().filter(|_| fixed.is_none()) else {
-            return look::take(&self.scan, image, &scales.iter().flat_map(survey).collect::<Vec<_>>());
-        };
-        let inked = (self.patches && self.options.search.is_empty())
-            .then(|| plan::inked(image, *first, &needs))
-            .flatten();
-        let mut looks = inked.unwrap_or_else(|| survey(first));
-        looks.extend(further.iter().flat_map(survey));
+        let whole = |&scale: &f32| Look::new(frame, scale);
+        if let Some(scale) = self.options.fixed_scale(frame.width().max(frame.height())) {
+            return look::take(&self.scan, image, &[whole(&scale)]);
+        }
+        let scales = plan::survey_scales(frame, &needs);
+        let Some((first, further)) = scales.split_first() else { return Ok(Vec::new()) };
+        let inked = (self.patches && plain).then(|| plan::inked(image, *first, &needs)).flatten();
+        let mut looks = inked.unwrap_or_else(|| vec![whole(first)]);
+        looks.extend(further.iter().map(whole));
         let mut seen = look::take(&self.scan, image, &looks)?;
         let firsts: Vec<_> = seen.iter().filter(|seen| seen.look.scale == *first).collect();
         seen.extend(look::take(&self.scan, image, &plan::closer_looks(image, &firsts, &needs))?);
@@ -105,14 +105,14 @@ impl<S: Scan> Passes<S> {
 
     fn find(&self, image: &Image<'_>) -> Result<Detections> {
         let (frame, needs, options) = (frame(image), self.scan.needs(), &self.options);
-        let min_score = options
-            .min_score
-            .unwrap_or(needs.min_score * if options.high_recall { HIGH_RECALL } else { 1.0 });
-        let seen = self.look(image)?;
-        let [words, lines] = fuse::fuse(&seen, frame, &needs, min_score);
-        let candidates = Candidates { words, lines: lines.into_iter().map(|line| line.region).collect() };
-        let mut lines = group(candidates, min_score, options.max_gap);
+        let (min_score, plain) = (options.min_score.unwrap_or(needs.min_score), ink::has_plain_ground(image));
+        let seen = self.look(image, plain)?;
+        let evidence = Evidence { seen: &seen, frame, needs: &needs, plain };
+        let mut lines = group(evidence.fuse(min_score, &|_| true), min_score, options.max_gap);
         spaces::mend_words(image, &mut lines, &seen, *needs.heights.start());
+        if options.high_recall && options.min_score.is_none() {
+            lines = recall::with_doubtful_text(lines, evidence, options);
+        }
         upright::turn_upright(&self.scan, image, &mut lines)?;
         let lines = select::select(lines, options, frame);
         Ok(Detections::new(

@@ -47,8 +47,8 @@ impl Options {
         self
     }
 
-    /// Looks only in and just around `rect`, and any others given so, and reports the words whose
-    /// middles are inside.
+    /// Reports only the words whose middles are in `rect`, or in any other given so. They are just
+    /// those that the whole image gives there, and take as long to find.
     pub fn with_search(mut self, rect: Rect) -> Self {
         self.search.push(rect);
         self
@@ -105,7 +105,8 @@ impl Options {
     }
 
     /// Leans towards reporting what may be text, as redaction should, at the cost of many more false
-    /// alarms. It lowers the detector's default least score.
+    /// alarms. It adds doubtful words to those that are found without it, unless a least score is set.
+    /// It also keeps a word that is only partly in a rectangle to search, or partly outside those to ignore.
     pub fn with_high_recall(mut self, high_recall: bool) -> Self {
         self.high_recall = high_recall;
         self

@@ -46,14 +46,7 @@ pub(super) fn survey_scales(frame: Rect, needs: &Needs) -> Vec<f32> {
     std::iter::successors(Some(first), further).filter(|scale| short * scale >= lowest / 2.0).collect()
 }
 
-/// The looks at one scale that take in `search`, or all of `frame` if that is empty.
-pub(super) fn survey(search: &[Rect], frame: Rect, scale: f32, needs: &Needs) -> Vec<Look> {
-    let grown = search.iter().map(|rect| rect.grown(2.0 * needs.margin as f32 / scale));
-    let areas = if search.is_empty() { vec![frame] } else { cover(grown, frame, CELL / scale.min(1.0)) };
-    areas.into_iter().map(|area| Look::new(area, scale)).collect()
-}
-
-/// In place of a first look at `scale`, if the image is like a page: looks at the ink alone, and
+/// In place of a first look at `scale`, on a plain ground that has room: looks at the ink alone, and
 /// from close at once where it is small.
 pub(super) fn inked(image: &Image<'_>, scale: f32, needs: &Needs) -> Option<Vec<Look>> {
     let lowest = needs.heights.start() / scale;
@@ -66,7 +59,7 @@ pub(super) fn inked(image: &Image<'_>, scale: f32, needs: &Needs) -> Option<Vec<
         Look { area, scale: MAX_SCALE.min(scale * zoom), alone: true }
     };
     let roomy = image.width.min(image.height) as f32 * scale >= 8.0 * needs.margin as f32;
-    Some(roomy.then(|| patches(image, lowest))??.into_iter().map(look).collect())
+    roomy.then(|| patches(image, lowest).into_iter().map(look).collect())
 }
 
 /// Looks at the small and the doubtful text that the first looks saw, and at marks that they missed.

@@ -1,18 +1,34 @@
 //! Keeps the words that the options ask for, and makes their outlines final.
 
 use super::Options;
-use crate::geometry::{Band, Rect};
+use crate::geometry::{Band, Point, Rect};
 use crate::{Line, Region, Word, parallel};
 
 /// Pixels around a line, whose outline would otherwise cross those of its words here and there.
 const LINE_MARGIN: f32 = 1.0;
 
+/// Points all over a word's letters, without the rim that an outline has around them.
+fn core(band: &Band) -> Vec<Point> {
+    let (length, rim) = (band.length().max(1.0), 0.25 * band.height().min(band.length()).max(1.0));
+    let steps = ((length / rim) as usize).clamp(2, 1024);
+    let ribs = band.ribs_at((1..steps).map(|i| i as f32 / steps as f32));
+    ribs.flat_map(|[top, bottom]| [0.25, 0.5, 0.75].map(|share| top.lerp(bottom, share))).collect()
+}
+
+/// A word is where its middle is. With high recall, any part of it that is asked for is enough, or
+/// redaction would leave that part in view.
+fn is_in_place(band: &Band, options: &Options) -> bool {
+    let asked_for = |point: Point| {
+        let inside = |rects: &[Rect]| rects.iter().any(|rect| rect.contains(point));
+        (options.search.is_empty() || inside(&options.search)) && !inside(&options.ignore)
+    };
+    asked_for(band.centre()) || (options.high_recall && core(band).into_iter().any(asked_for))
+}
+
 pub(super) fn select(lines: Vec<Line>, options: &Options, frame: Rect) -> Vec<Line> {
     let wanted = |word: &Word| {
-        let (centre, height) = (word.band.centre(), word.band.height());
-        let inside = |rects: &[Rect]| rects.iter().any(|rect| rect.contains(centre));
-        (options.search.is_empty() || inside(&options.search))
-            && !inside(&options.ignore)
+        let height = word.band.height();
+        is_in_place(&word.band, options)
             && options.min_height.is_none_or(|least| height >= least)
             && options.max_height.is_none_or(|most| height <= most)
     };

@@ -5,9 +5,10 @@ use std::process::ExitCode;
 
 use scenetext::dataset::Reader;
 use scenetext::eval::{Predictions, write_json, write_report, write_table};
-use scenetext::{Kind, Options, Result, Weights};
+use scenetext::{Kind, Options, Result};
 
-use crate::args::{Eval, EvalFormat};
+use crate::args::{Chosen, Eval, EvalFormat, Method};
+use crate::stream::unless_closed;
 use crate::{check_level, progress_bar};
 
 /// The threshold of the second run that a report's curve is drawn from.
@@ -55,17 +56,18 @@ pub fn run(arguments: Eval) -> Result<ExitCode> {
 
     // The scores are printed even if the report can't be written, and the other way round.
     let written = report.as_ref().map(|folder| write_report(folder, &dataset, &evaluations)).transpose();
-    match format {
-        EvalFormat::Text => write_table(io::stdout(), &evaluations)?,
-        EvalFormat::Json => write_json(io::stdout(), &evaluations)?,
-    }
+    unless_closed(match format {
+        EvalFormat::Text => write_table(io::stdout(), &evaluations),
+        EvalFormat::Json => write_json(io::stdout(), &evaluations),
+    })?;
+    let written = written?;
     for evaluation in &evaluations {
         evaluation
             .notes()
             .iter()
             .try_for_each(|note| writeln!(io::stderr(), "note: {}: {note}", evaluation.name()))?;
     }
-    if let Some(path) = written? {
+    if let Some(path) = written {
         writeln!(io::stderr(), "The report is {}", path.display())?;
     }
     Ok(ExitCode::SUCCESS)
@@ -76,16 +78,18 @@ fn contestants(arguments: &Eval) -> Result<Vec<(String, Kind, Options)>> {
     let options = arguments.options.options();
     let mut tuned = Vec::new();
     for path in &arguments.weights {
-        let weights = Weights::open(path)?;
-        let kind = weights.detector().parse::<Kind>().map_err(|error| error.in_file(path))?;
-        tuned.push((path.display().to_string(), kind, options.clone().with_weights(weights)));
+        let Chosen { kind, weights } = Method { kind: None, weights: Some(path.clone()) }.choose()?;
+        tuned.push((path.display().to_string(), kind, weights.into_iter().fold(options.clone(), Options::with_weights)));
     }
     let named = |name: &str| arguments.detectors.iter().any(|detector| detector == name);
     let nothing_named = arguments.detectors.is_empty() && tuned.is_empty() && arguments.detections.is_empty();
-    // As in `detect`, `--detector pse --weights FILE` is one detector.
+    // Programs read the JSON by its rows, so only the table has one that was not asked for.
+    let compares = arguments.detectors.is_empty() && arguments.format == EvalFormat::Text;
     let built_in = |&kind: &Kind| {
+        // As in `detect`, `--detector pse --weights FILE` is one detector.
+        let is_tuned = tuned.iter().any(|other| other.1 == kind);
         named("all")
-            || (named(kind.name()) && !tuned.iter().any(|other| other.1 == kind))
+            || (if is_tuned { compares } else { named(kind.name()) })
             || (nothing_named && kind == Kind::default())
     };
     let mut all: Vec<_> = Kind::ALL

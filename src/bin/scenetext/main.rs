@@ -4,10 +4,13 @@ mod args;
 mod detect;
 mod eval;
 mod export;
+mod inputs;
+mod interrupt;
+mod label_files;
 mod ordered;
-mod paths;
 mod printing;
 mod saving;
+mod stream;
 #[cfg_attr(not(feature = "train"), path = "no_train.rs")]
 mod train;
 mod video;
@@ -17,12 +20,18 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use indicatif::{ProgressBar, ProgressStyle};
+use scenetext::output::OutputFile;
 use scenetext::{Error, Kind, Level, Result};
 
 use crate::args::{Arguments, Command};
 
 fn main() -> ExitCode {
-    let outcome = match Arguments::parse().command {
+    let command = Arguments::parse().command;
+    // Training saves its run first, with a handler of its own.
+    if !matches!(command, Command::Train(_)) {
+        interrupt::clean_up_on_signals();
+    }
+    let outcome = match command {
         Command::Detect(arguments) => detect::run(*arguments),
         Command::Video(arguments) => video::run(arguments),
         Command::Export(arguments) => export::run(arguments),
@@ -30,6 +39,8 @@ fn main() -> ExitCode {
         Command::Train(arguments) => train::train(*arguments),
         Command::Synth(arguments) => train::synth(arguments),
     };
+    // After an error, other threads may be in the middle of a file.
+    OutputFile::discard_all();
     match outcome {
         Ok(status) => status,
         // Whoever was reading has all that they want, as `head` does.
@@ -38,7 +49,7 @@ fn main() -> ExitCode {
         }
         Err(error) => {
             complain(&error);
-            ExitCode::from(if matches!(error, Error::InvalidOption(_)) { 2 } else { 1 })
+            ExitCode::from(if matches!(error.cause(), Error::InvalidOption(_)) { 2 } else { 1 })
         }
     }
 }

@@ -1,97 +1,76 @@
-//! The one stream that `scenetext detect` writes: a table, JSON Lines or a label file.
+//! What `scenetext detect` writes for all its images together: a table, JSON Lines or a list of labels.
 
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use scenetext::output::export::{self, Export, LabelList, relative_path};
-use scenetext::output::{OutputFolder, Report};
+use scenetext::output::Report;
+use scenetext::output::export::{Export, LabelList};
 use scenetext::{Error, Level, Result};
 
 use crate::args::{Detect, Format};
 use crate::detect::Outcome;
-use crate::saving::check_page;
+use crate::inputs::Input;
+use crate::label_files::LabelFiles;
+use crate::saving::check_nameable;
+use crate::stream::Stream;
 
-enum Sink {
-    /// With its name.
-    Stream(Box<dyn Write>, PathBuf),
-    /// A label file, which is saved at the end.
-    Later(export::Format, PathBuf, Vec<u8>),
+enum Form {
+    Text,
+    Jsonl,
+    /// With the job's options.
+    Resumable(String),
+    List(LabelList),
+    Files(Box<LabelFiles>),
+    /// Each image has a file of its own.
+    Nothing,
 }
 
 pub struct Printer {
+    form: Form,
     format: Format,
     level: Level,
-    resuming: bool,
-    list: Option<LabelList>,
-    sink: Sink,
+    pub stream: Stream,
 }
 
-pub const STDOUT: &str = "standard output";
-
 impl Printer {
-    /// `resumed` is the file of `--resume`.
-    pub fn new(arguments: &Detect, inputs: &[&Path], resumed: Option<std::fs::File>) -> Result<Self> {
-        let Detect { format, level, .. } = *arguments;
-        let listed = format.export().filter(|format| format.is_list());
-        let sink = match (listed.zip(arguments.out.as_ref()), resumed.zip(arguments.resume.clone())) {
-            (Some((format, folder)), _) => {
-                let [stem, ending] = format.affixes();
-                let path =
-                    OutputFolder::create(folder, inputs.iter().copied())?.reserve(stem.as_ref(), ending);
-                Sink::Later(format, path, Vec::new())
-            }
-            (_, Some((file, path))) => Sink::Stream(Box::new(file), path),
-            _ => Sink::Stream(Box::new(io::stdout()), STDOUT.into()),
+    /// `resumed` is the file of `--resume`, and the job's options.
+    pub fn new(arguments: &Detect, inputs: &[&Path], resumed: Option<(Stream, String)>) -> Result<Self> {
+        let (Detect { format, level, out, .. }, (stream, job)) = (arguments, resumed.unzip());
+        let form = match (*format, out) {
+            (Format::Text, _) => Form::Text,
+            (Format::Jsonl, _) => job.map_or(Form::Jsonl, Form::Resumable),
+            (Format::Export(format), _) if !format.is_list() => Form::Nothing,
+            (Format::Export(format), Some(out)) => Form::Files(LabelFiles::new(format, out, inputs)?.into()),
+            (Format::Export(format), None) => Form::List(LabelList::new(format)?),
         };
-        Ok(Self {
-            format,
-            level,
-            resuming: arguments.resume.is_some(),
-            list: listed.map(LabelList::new).transpose()?,
-            sink,
-        })
+        Ok(Self { form, format: *format, level: *level, stream: stream.unwrap_or_else(Stream::stdout) })
     }
 
-    /// What there is to write for one image. An error here costs only that image.
-    pub fn text(&mut self, Outcome { path, page, found, time, unsaved }: &Outcome) -> Result<Vec<u8>> {
-        let (report, mut text) =
-            (Report::new(path, found.as_ref()).with_page(*page).with_time(*time), Vec::new());
-        match (self.format, found, &mut self.list) {
-            // With its regions, it would count as done, and its files would never be made.
-            _ if self.resuming && !unsaved.is_empty() => {
-                Report::new(path, Err(&unsaved[0])).with_page(*page).write_jsonl(&mut text, self.level)?
+    /// What there is to write for one image or page. An error here costs only that one.
+    pub fn text(&mut self, input: &Input, outcome: &Outcome) -> Result<Vec<u8>> {
+        let (Outcome { page, pages, found, time, unsaved }, path, level) = (outcome, &input.path, self.level);
+        let (report, mut text) = (|result| Report::new(path, result).with_page(*page).with_time(*time), Vec::new());
+        let nameable = || self.format.export().map_or(Ok(()), |format| check_nameable(format, input, *page));
+        match (&mut self.form, found.as_ref()) {
+            (Form::Resumable(job), found) => {
+                // With its regions, it would count as done, and its files would never be made.
+                let result = unsaved.first().map_or(found, Err);
+                report(result).resumable(job, *pages).write_jsonl(&mut text, level)?
             }
-            (Format::Jsonl, ..) => report.write_jsonl(&mut text, self.level)?,
-            (Format::Text, Ok(_), _) => report.write_text(&mut text, self.level)?,
-            (Format::Export(format), Ok(found), Some(list)) => {
-                check_page(format, *page)?;
-                let source = match &self.sink {
-                    Sink::Later(_, file, _) => relative_path(file.parent().unwrap_or(file), path)?,
-                    Sink::Stream(..) => path.clone(),
-                };
-                text = list.add(Export::new(&source, found, self.level))?.into();
-            }
+            (Form::Jsonl, found) => report(found).write_jsonl(&mut text, level)?,
+            (Form::Text, Ok(found)) => report(Ok(found)).write_text(&mut text, level)?,
+            (Form::List(list), Ok(found)) => text = nameable().and_then(|()| list.add(Export::new(path, found, level)))?.into(),
+            (Form::Files(files), Ok(found)) => nameable().and_then(|()| files.add(input, found, level))?,
             _ => {}
         }
         Ok(text)
     }
 
-    pub fn write(&mut self, text: &[u8]) -> Result<()> {
-        match &mut self.sink {
-            Sink::Stream(out, name) => out
-                .write_all(text)
-                .and_then(|()| out.flush())
-                .map_err(|error| Error::from(error).in_file(name)),
-            Sink::Later(.., bytes) => Ok(bytes.write_all(text)?),
-        }
-    }
-
-    pub fn finish(mut self) -> Result<()> {
-        let end = self.list.take().map(LabelList::finish).unwrap_or_default();
-        self.write(end.as_bytes())?;
-        match self.sink {
-            Sink::Later(format, path, bytes) => format.save(path, &bytes),
-            Sink::Stream(..) => Ok(()),
+    /// Gives the errors.
+    pub fn finish(mut self) -> Vec<Error> {
+        match self.form {
+            Form::List(list) => Vec::from_iter(self.stream.write(|out| out.write_all(list.finish().as_bytes())).err()),
+            Form::Files(files) => files.save(),
+            _ => Vec::new(),
         }
     }
 }

@@ -1,44 +1,31 @@
 //! `scenetext video`.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, BufRead, BufReader, IsTerminal};
+use std::path::Path;
 use std::process::ExitCode;
 
 use scenetext::input::{Frame, Y4m};
-use scenetext::output::{Hold, OutputFile, Tracker, draw_tracks, write_tracks};
+use scenetext::output::{Hold, Tracker, draw_tracks, write_tracks};
 use scenetext::{Detections, Error, Result};
 
 use crate::args::Video;
-use crate::paths::is_stdin;
-use crate::printing::STDOUT;
+use crate::inputs::is_stdin;
+use crate::stream::Stream;
 use crate::{check_level, ordered};
 
-/// A file, or standard output, whose errors name it.
-struct Sink {
-    file: Option<OutputFile>,
-    name: PathBuf,
-}
+/// The memory that held frames may take, unless they are no more than by default.
+const HELD_BYTES: usize = 1 << 30;
 
-impl Sink {
-    fn open(path: &Path, ending: &str, inputs: &[&Path]) -> Result<Self> {
-        let file = (!is_stdin(path))
-            .then(|| OutputFile::create(path, ending, inputs.iter().copied()))
-            .transpose()?;
-        Ok(Self { name: if file.is_some() { path.into() } else { STDOUT.into() }, file })
+fn check_hold(frames: u16, frame_bytes: usize) -> Result<()> {
+    let most = (HELD_BYTES / frame_bytes).max(Video::HOLD.into());
+    if usize::from(frames) <= most {
+        return Ok(());
     }
-
-    fn write(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-        let out: &mut dyn Write = match &mut self.file {
-            Some(file) => file,
-            None => &mut io::stdout().lock(),
-        };
-        write(out).and_then(|()| out.flush()).map_err(|error| Error::from(error).in_file(&self.name))
-    }
-
-    fn finish(self) -> Result<()> {
-        self.file.map_or(Ok(()), OutputFile::finish)
-    }
+    let gigabytes = f64::from(frames) * frame_bytes as f64 / 1e9;
+    Err(Error::InvalidOption(format!(
+        "--hold {frames} would keep {gigabytes:.1} GB of frames in memory: at this size, the most is {most}"
+    )))
 }
 
 pub fn run(arguments: Video) -> Result<ExitCode> {
@@ -54,10 +41,14 @@ pub fn run(arguments: Video) -> Result<ExitCode> {
     {
         return Err(Error::InvalidOption("the tracks and the video can't go to the same place".into()));
     }
-    check_level(method.kind, *level)?;
+    let chosen = method.choose()?;
+    check_level(chosen.kind, *level)?;
+    if !draw {
+        chosen.kind.check_for_redaction()?;
+    }
     options.start_threads()?;
     let (detector, redactor) = (
-        method.build(options.options().with_high_recall(options.high_recall || !draw))?,
+        chosen.build(options.options().with_high_recall(options.high_recall || !draw))?,
         arguments.hiding.redactor()?,
     );
     let (source, name): (Box<dyn BufRead + Send>, _) = match is_stdin(input) {
@@ -68,19 +59,20 @@ pub fn run(arguments: Video) -> Result<ExitCode> {
         ),
     };
     let frames = Y4m::new(source).map_err(|error| error.in_file(name))?;
+    check_hold(arguments.hold, frames.frame_bytes()).map_err(|error| error.in_file(name))?;
     // The shell may have opened a file as standard input.
     let inputs: Vec<_> =
         [&**input, "/dev/stdin".as_ref()].into_iter().chain(method.weights.as_deref()).collect();
     let (mut out, mut log) = (
-        Sink::open(output, "y4m", &inputs)?,
-        tracks.as_ref().map(|path| Sink::open(path, "jsonl", &inputs)).transpose()?,
+        Stream::create(output, "y4m", &inputs)?,
+        tracks.as_ref().map(|path| Stream::create(path, "jsonl", &inputs)).transpose()?,
     );
     out.write(|out| out.write_all(frames.header()))?;
 
     let find =
         move |frame: Result<Frame>| frame.and_then(|frame| Ok((detector.detect(&frame.to_image())?, frame)));
     let (mut tracker, mut hold, mut ending) = (Tracker::default(), Hold::new(arguments.hold.into()), Ok(()));
-    let hide = |out: &mut Sink, (mut frame, hidden): (Frame, Detections)| {
+    let hide = |out: &mut Stream, (mut frame, hidden): (Frame, Detections)| {
         redactor.redact_frame(&mut frame, &hidden)?;
         out.write(|out| frame.write_to(out))
     };
@@ -95,9 +87,12 @@ pub fn run(arguments: Video) -> Result<ExitCode> {
         } else if let Some(held) = hold.push(frame, &found) {
             hide(&mut out, held)?;
         }
+        if log.iter().chain([&out]).all(Stream::is_closed) {
+            break;
+        }
     }
     // A pipe still gets the frames before a damaged one. A file is whole or is not made.
     std::iter::from_fn(|| hold.pop()).try_for_each(|held| hide(&mut out, held))?;
     ending?;
-    log.into_iter().chain([out]).try_for_each(Sink::finish).map(|()| ExitCode::SUCCESS)
+    log.into_iter().chain([out]).try_for_each(Stream::finish).map(|()| ExitCode::SUCCESS)
 }

@@ -4,14 +4,17 @@ mod json;
 mod list;
 mod xml;
 
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
+use std::{fs, io};
 
-use image::GrayImage;
+use image::{ExtendedColorType, GrayImage};
 
 #[cfg(feature = "train")]
 pub(crate) use self::json::paddle_line;
 pub use self::list::LabelList;
-use super::file::{png, write_atomically, write_new};
+use super::encode::png;
+pub use super::folder::relative_path;
+use super::write_atomically;
 use crate::canvas::Canvas;
 use crate::error::about;
 use crate::geometry::{Point, Rect};
@@ -78,20 +81,22 @@ impl Format {
     /// Writes a file of this format, whole or not at all. Labels never replace a file that differs,
     /// since that may have been corrected by hand.
     pub fn save(self, path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
-        let write = if self.is_picture() { write_atomically } else { write_new };
-        about(path.as_ref(), || Ok(write(path.as_ref(), bytes)?))
+        let path = path.as_ref();
+        about(path, || match fs::read(path) {
+            Ok(old) if self.says_the_same(&old, bytes) => Ok(()),
+            // PPOCRLabel leaves an empty file in each folder that it opens.
+            Ok(old) if !(self.is_picture() || (self == Self::Paddle && old.is_empty())) => {
+                let cause = "other labels are there, which may be corrected ones: remove them, or name another folder";
+                Err(io::Error::new(io::ErrorKind::AlreadyExists, cause).into())
+            }
+            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error.into()),
+            _ => Ok(write_atomically(path, bytes)?),
+        })
     }
-}
 
-/// The way from `folder` to `file`, by which labels in that folder can name it.
-pub fn relative_path(folder: &Path, file: &Path) -> Result<PathBuf> {
-    let real = |path: &Path| about(path, || Ok(Path::new(".").join(path).canonicalize()?));
-    // An image that is a link keeps its own name.
-    let (from, to) =
-        (real(folder)?, real(file.parent().unwrap_or(file))?.join(file.file_name().unwrap_or_default()));
-    let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
-    let up = from.components().skip(shared).map(|_| Component::ParentDir);
-    Ok(if shared == 0 { to.clone() } else { up.chain(to.components().skip(shared)).collect() })
+    fn says_the_same(self, old: &[u8], new: &[u8]) -> bool {
+        old == new || (self == Self::Page && xml::undated(old).is_some_and(|old| Some(old) == xml::undated(new)))
+    }
 }
 
 impl<'a> Export<'a> {
@@ -121,7 +126,10 @@ impl<'a> Export<'a> {
             }),
             Format::Page => xml::page(self)?,
             Format::Svg => xml::svg(self, image)?,
-            Format::Mask => return Ok(png(&mask(self.found, self.level))?),
+            Format::Mask => {
+                let mask = mask(self.found, self.level);
+                return Ok(png(&mask, mask.dimensions(), ExtendedColorType::L8, None)?);
+            }
         };
         Ok(text.into_bytes())
     }

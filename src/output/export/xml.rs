@@ -61,6 +61,12 @@ pub(super) fn page(export: Export<'_>) -> Result<String> {
     Ok(text + "</Page>\n</PcGts>\n")
 }
 
+/// What a PAGE file has before and after the times at which it was made and changed.
+pub(super) fn undated(page: &[u8]) -> Option<[&str; 2]> {
+    let (before, rest) = str::from_utf8(page).ok()?.split_once("<Created>")?;
+    Some([before, rest.split_once("</LastChange>")?.1])
+}
+
 pub(super) fn svg(export: Export<'_>, image: &Image<'_>) -> Result<String> {
     let (width, height, name) = (image.width, image.height, escaped(&export.source.to_string_lossy()));
     let shape = |region: &Region| {

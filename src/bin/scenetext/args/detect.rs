@@ -6,7 +6,9 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use scenetext::output::{Cropper, Redactor, export};
 use scenetext::{Error, Level, Result};
+use serde::Serialize;
 
+use super::job::plain_path;
 use super::{DetectorArguments, Method, one_of};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -32,7 +34,7 @@ impl Format {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Serialize)]
 pub struct Hiding {
     /// Blur in place of the black fill. Text can sometimes be worked out from a blur.
     #[arg(long)]
@@ -49,10 +51,12 @@ impl Hiding {
     }
 }
 
-#[derive(Args)]
+// Those that are serialized change the rows or the files, and so must stay the same in a job that is resumed.
+#[derive(Args, Serialize)]
 pub struct Detect {
-    /// Image files, or folders to search. `-` reads paths from standard input, one to a line.
+    /// Image files, or folders to search. `-` is standard input: an image, or paths, one to a line.
     #[arg(value_name = "PATH", required = true)]
+    #[serde(skip)]
     pub paths: Vec<PathBuf>,
 
     /// What to report.
@@ -61,22 +65,27 @@ pub struct Detect {
 
     /// A table for each image, a line of JSON for each, or an export.
     #[arg(long, default_value = "text", value_parser = Format::parser())]
+    #[serde(skip)]
     pub format: Format,
 
     /// Where an export's files go. Without it, paddle and coco are printed.
     #[arg(long, value_name = "DIR")]
+    #[serde(skip)]
     pub out: Option<PathBuf>,
 
     /// Save each image with its text outlined, as DIR/NAME.outlined.png.
     #[arg(long, value_name = "DIR")]
+    #[serde(serialize_with = "plain_path")]
     pub draw: Option<PathBuf>,
 
     /// Save pictures of the method's stages, as DIR/NAME.stages.1-STAGE.png and so on.
     #[arg(long, value_name = "DIR")]
+    #[serde(serialize_with = "plain_path")]
     pub stages: Option<PathBuf>,
 
     /// Save each region upright, as DIR/NAME.crops.0000.png and so on, listed in DIR/NAME.crops.jsonl.
     #[arg(long, value_name = "DIR")]
+    #[serde(serialize_with = "plain_path")]
     pub crops: Option<PathBuf>,
 
     /// The height of a crop, with its margin.
@@ -89,35 +98,44 @@ pub struct Detect {
 
     /// Save each image with its text hidden, as DIR/NAME.redacted.png. It implies --high-recall.
     #[arg(long, value_name = "DIR")]
+    #[serde(serialize_with = "plain_path")]
     pub redact: Option<PathBuf>,
 
     #[command(flatten)]
+    #[serde(flatten)]
     pub hiding: Hiding,
 
     /// Use saved or corrected detections in place of a detector: JSON Lines, or any label format.
     #[arg(long, value_name = "FILE", conflicts_with_all = ["stages", "kind", "weights", "search", "ignore", "min_score", "min_height", "max_height", "margin"])]
+    #[serde(serialize_with = "plain_path")]
     pub detections: Option<PathBuf>,
 
     /// Add JSON Lines to FILE in place of printing them, and skip the images that it already has.
     #[arg(long, value_name = "FILE", conflicts_with = "skip")]
+    #[serde(skip)]
     pub resume: Option<PathBuf>,
 
     /// Skip the images that the JSON Lines in FILE already have.
     #[arg(long, value_name = "FILE")]
+    #[serde(skip)]
     pub skip: Option<PathBuf>,
 
     /// Add the time from decoded pixels to polygons, and take the images one at a time.
     #[arg(long)]
+    #[serde(skip)]
     pub timings: bool,
 
     /// Refuse larger images.
     #[arg(long, value_name = "N", default_value_t = 300.0, value_parser = positive)]
+    #[serde(skip)]
     pub max_megapixels: f64,
 
     #[command(flatten)]
+    #[serde(skip)]
     pub method: Method,
 
     #[command(flatten)]
+    #[serde(flatten)]
     pub options: DetectorArguments,
 }
 
@@ -139,10 +157,14 @@ impl Detect {
         Err(Error::InvalidOption(broken))
     }
 
+    /// The folders in which it saves files.
+    pub fn folders(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.out, &self.draw, &self.stages, &self.crops, &self.redact].into_iter().flatten()
+    }
+
     /// Whether it must know all its images before it starts on one.
     pub fn needs_all_paths(&self) -> bool {
-        let given = [&self.out, &self.draw, &self.stages, &self.crops, &self.redact, &self.detections];
-        given.iter().any(|path| path.is_some())
+        self.folders().next().is_some() || self.detections.is_some()
     }
 }
 

@@ -6,29 +6,47 @@ use std::path::PathBuf;
 use clap::Args;
 use scenetext::geometry::Rect;
 use scenetext::{Detector, Device, Error, InstructionSet, Kind, Options, Order, Precision, Result, Weights};
+use serde::Serialize;
 
 use super::one_of;
 
 #[derive(Args)]
 #[command(next_help_heading = "Detector")]
 pub struct Method {
-    /// The method.
-    #[arg(long = "detector", value_name = "NAME", default_value_t, value_parser = one_of!(Kind))]
-    pub kind: Kind,
+    /// The method [default: that of the weights, or pse].
+    #[arg(long = "detector", value_name = "NAME", value_parser = one_of!(Kind))]
+    pub kind: Option<Kind>,
 
     /// A weight file to use in place of the built-in weights.
     #[arg(long, value_name = "FILE")]
     pub weights: Option<PathBuf>,
 }
 
+/// A method, and the weights that are given for it.
+pub struct Chosen {
+    pub kind: Kind,
+    pub weights: Option<Weights>,
+}
+
 impl Method {
-    pub fn build(&self, options: Options) -> Result<Box<dyn Detector>> {
+    pub fn choose(&self) -> Result<Chosen> {
         let weights = self.weights.as_ref().map(Weights::open).transpose()?;
-        self.kind.build(&weights.into_iter().fold(options, Options::with_weights))
+        let kind = match (self.kind, self.weights.as_ref().zip(weights.as_ref())) {
+            (None, Some((path, weights))) => weights.detector().parse().map_err(|error: Error| error.in_file(path))?,
+            (kind, _) => kind.unwrap_or_default(),
+        };
+        Ok(Chosen { kind, weights })
     }
 }
 
-#[derive(Args)]
+impl Chosen {
+    pub fn build(&self, options: Options) -> Result<Box<dyn Detector>> {
+        self.kind.build(&self.weights.iter().cloned().fold(options, Options::with_weights))
+    }
+}
+
+// Those that are serialized change the result, and so must stay the same in a job that is resumed.
+#[derive(Args, Serialize)]
 #[command(next_help_heading = "Detector")]
 pub struct DetectorArguments {
     /// Look once, with the image enlarged by this factor [default: scales chosen for each image].
@@ -81,9 +99,11 @@ pub struct DetectorArguments {
 
     /// Where the network runs.
     #[arg(long, default_value_t, value_parser = one_of!(Device), help_heading = "Processor")]
+    #[serde(skip)]
     device: Device,
 
     #[command(flatten, next_help_heading = "Processor")]
+    #[serde(skip)]
     threads: Threads,
 
     /// The number format. `auto` is int8 where the weights and the processor allow it, and else bf16 or f32.
@@ -92,22 +112,30 @@ pub struct DetectorArguments {
 
     /// Run the network on no instruction set beyond this one.
     #[arg(long, value_name = "SET", value_parser = one_of!(InstructionSet), help_heading = "Processor")]
+    #[serde(skip)]
     max_isa: Option<InstructionSet>,
 }
 
 #[derive(Args)]
 pub struct Threads {
-    /// How many threads work [default: one for each core, and two with a GPU].
+    /// How many threads work, up to eight for each core [default: one for each core, and two with a GPU].
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
 }
 
 impl Threads {
+    /// More only wait for each other, each with an image in memory. The result is the same.
+    const MOST_PER_CORE: usize = 8;
+
     /// Sizes rayon's global pool. Nothing may have used it yet.
     pub fn start(&self, device: Device) -> Result<()> {
-        // Threads that wait for the GPU leave their cores to others, which decode and post-process.
-        let twice = || std::thread::available_parallelism().map_or(0, |cores| 2 * cores.get());
-        let count = self.threads.map_or(if device == Device::Gpu { twice() } else { 0 }, NonZeroUsize::get);
+        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let count = match self.threads {
+            Some(count) => count.get().min(Self::MOST_PER_CORE * cores),
+            // Threads that wait for the GPU leave their cores to others, which decode and post-process.
+            None if device == Device::Gpu => 2 * cores,
+            None => 0,
+        };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(count);
         pool.build_global()
             .map_err(|error| Error::InvalidOption(format!("the threads can't be started: {error}")))

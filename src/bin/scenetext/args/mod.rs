@@ -3,16 +3,17 @@
 mod detect;
 mod detector;
 mod eval;
+mod job;
 
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use scenetext::{Kind, Level};
+use scenetext::Level;
 
 pub use self::detect::{Detect, Format, Hiding};
 #[cfg(feature = "train")]
 pub use self::detector::Threads;
-pub use self::detector::{DetectorArguments, Method};
+pub use self::detector::{Chosen, DetectorArguments, Method};
 pub use self::eval::{Eval, EvalFormat};
 
 /// Parses one of the library's named enums, and lists its values in the help.
@@ -40,7 +41,13 @@ pub enum Command {
     Detect(Box<Detect>),
     /// Hide or follow the text in y4m video, in a pipe between two ffmpegs.
     ///
-    /// ffmpeg -i in.mp4 -pix_fmt yuv420p -f yuv4mpegpipe - | scenetext video | ffmpeg -i - out.mp4
+    /// This keeps the sound and the colour tags:
+    ///
+    /// tags=$(ffprobe -v error -select_streams v:0 -show_entries stream=color_space,color_transfer,color_primaries \
+    ///   -of default=nw=1 in.mp4 | sed 's/_space/space/; s/transfer/trc/; s/gbr/unknown/' | sort -u | paste -sd: -)
+    /// ffmpeg -v error -i in.mp4 -pix_fmt yuv420p -f yuv4mpegpipe - | scenetext video |
+    ///   ffmpeg -i - -i in.mp4 -map 0:v -map '1:a?' -vf "setparams=$tags" -c:a copy hidden.mp4
+    #[command(verbatim_doc_comment)]
     Video(Video),
     /// Score detectors, weights or saved detections against labels.
     Eval(Eval),
@@ -71,7 +78,7 @@ pub struct Video {
     pub draw: bool,
 
     /// Keep text hidden for this many frames before and after each in which it is found.
-    #[arg(long, value_name = "FRAMES", default_value_t = 10, value_parser = clap::value_parser!(u16).range(..=300))]
+    #[arg(long, value_name = "FRAMES", default_value_t = Self::HOLD, value_parser = clap::value_parser!(u16).range(..=300))]
     pub hold: u16,
 
     #[command(flatten)]
@@ -92,16 +99,15 @@ pub struct Video {
     pub options: DetectorArguments,
 }
 
+impl Video {
+    pub const HOLD: u16 = 10;
+}
+
 #[derive(Args)]
 pub struct Export {
     /// The model to write, such as pse.onnx.
     pub file: PathBuf,
 
-    /// The method [default: that of the weights, or pse].
-    #[arg(long = "detector", value_name = "NAME", value_parser = one_of!(Kind))]
-    pub kind: Option<Kind>,
-
-    /// A weight file to use in place of the built-in weights.
-    #[arg(long, value_name = "FILE")]
-    pub weights: Option<PathBuf>,
+    #[command(flatten)]
+    pub method: Method,
 }
