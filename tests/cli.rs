@@ -7,7 +7,8 @@ use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 
-use command::{detect, finish, pictures, start};
+use command::{detect, fail, feed, finish, listing, pictures, read, run_unheard, start, succeed};
+use scenetext::image::ImageFormat;
 use serde_json::Value;
 
 fn keys(value: &Value) -> Vec<&str> {
@@ -107,9 +108,78 @@ fn a_closed_pipe_is_a_quiet_exit() {
 }
 
 #[test]
+fn a_closed_pipe_costs_no_file() {
+    let names = Vec::from_iter((0..12).map(|i| format!("in/{i}.png")));
+    let folder = pictures(&Vec::from_iter(names.iter().map(String::as_str)));
+    let run = run_unheard(&folder, "detect --threads 1 --redact out in");
+    assert_eq!((run.status, run.errors.as_str(), listing(&folder, "out").len()), (Some(0), "", 12));
+}
+
+#[test]
+fn an_image_on_standard_input_is_read_as_one() {
+    let folder = pictures(&["a.png"]);
+    // The width of 266 puts a line break among the first bytes of a GIF.
+    let picture = scenetext::image::open(folder.path().join("a.png")).unwrap().crop_imm(0, 0, 266, 90).into_rgb8();
+    for ending in ["png", "jpg", "gif", "webp", "bmp", "tif"] {
+        let mut bytes = std::io::Cursor::new(Vec::new());
+        match ImageFormat::from_extension(ending).unwrap() {
+            ImageFormat::Tiff => tiff::encoder::TiffEncoder::new(&mut bytes)
+                .and_then(|mut encoder| encoder.write_image::<tiff::encoder::colortype::RGB8>(266, 90, &picture))
+                .unwrap(),
+            format => picture.write_to(&mut bytes, format).unwrap(),
+        }
+        let run = feed(&folder, &format!("detect --format jsonl --redact {ending} -"), bytes.get_ref());
+        assert_eq!((run.status, run.images()), (Some(0), vec!["-".into()]), "{ending}: {}", run.errors);
+        assert_eq!(run.rows()[0]["width"], 266);
+        assert_eq!(listing(&folder, ending), ["stdin.redacted.png"]);
+    }
+    let png = read(&folder, "a.png");
+    for (options, bytes, cause) in [
+        ("--format jsonl", &b"%PDF-1.7\n1 0 obj\n<<\n>>\n"[..], "PDF can't be read"),
+        ("--redact png", &png, "output of another image"),
+        ("--resume found.jsonl", &png, "save it as a file"),
+        ("--format coco", &png, "save it as a file"),
+    ] {
+        let run = feed(&folder, &format!("detect {options} -"), bytes);
+        assert!(run.status == Some(1) && run.errors.lines().count() == 1, "{options}: {}", run.errors);
+        assert!(run.errors.contains(cause), "{options}: {}", run.errors);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn paths_on_standard_input_need_not_be_utf8() {
+    use std::os::unix::ffi::OsStrExt;
+    let folder = pictures(&["a.png"]);
+    let names = [b"caf\xe9.png", b"caf\xe8.png"];
+    for name in names {
+        fs::write(folder.path().join(std::ffi::OsStr::from_bytes(name)), read(&folder, "a.png")).unwrap();
+    }
+    // As text, the two names are the same.
+    for list in [names[0].to_vec(), names.map(|name| &name[..]).join(&b'\n')] {
+        let run = feed(&folder, "detect --resume found.jsonl --redact out -", &list);
+        assert_eq!((run.status, run.errors.as_str()), (Some(0), ""));
+    }
+    assert_eq!(String::from_utf8(read(&folder, "found.jsonl")).unwrap().matches("regions").count(), 2);
+    assert_eq!(listing(&folder, "out").len(), 2);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn no_more_threads_are_started_than_can_be_of_use() {
+    let folder = pictures(&["a.png"]);
+    let mut child = start(&folder, &["detect", "--format", "jsonl", "--threads", "30000", "-"]);
+    child.stdin.as_mut().unwrap().write_all(b"a.png\n").unwrap();
+    assert!(BufReader::new(child.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap().contains("regions"));
+    let threads = fs::read_dir(format!("/proc/{}/task", child.id())).unwrap().count();
+    assert!(threads <= 8 * std::thread::available_parallelism().unwrap().get() + 3, "{threads}");
+    assert_eq!(finish(child).status, Some(0));
+}
+
+#[test]
 fn drawings_replace_neither_an_input_nor_each_other() {
     let folder = pictures(&["a.png", "a.outlined.png", "sub/a.png"]);
-    let read = |name: &str| fs::read(folder.path().join(name)).unwrap();
+    let read = |name: &str| read(&folder, name);
     assert_eq!(detect(&folder, &["--draw", ".", "a.png", "sub", "a.outlined.png"]).status, Some(0));
     assert_eq!(read("a.outlined.png"), read("a.png"));
     for name in ["a-2.outlined.png", "a-3.outlined.png", "a.outlined.outlined.png"] {
@@ -156,6 +226,19 @@ fn weights_come_from_a_file() {
         "{}",
         run.errors
     );
+}
+
+#[test]
+fn the_weights_choose_the_detector() {
+    let folder = pictures(&["a.png"]);
+    fs::write(folder.path().join("tuned"), scenetext::UnetGcn::pretrained_weights().unwrap().as_bytes()).unwrap();
+    assert_eq!(
+        succeed(&folder, "detect --level char --weights tuned a.png").out,
+        succeed(&folder, "detect --level char --detector unet-gcn a.png").out
+    );
+    fail(&folder, "detect --detector pse --weights tuned a.png", 1, "for the detector `unet-gcn`");
+    fs::write(folder.path().join("in.y4m"), "YUV4MPEG2 W1 H1 Cmono\nFRAME\na").unwrap();
+    succeed(&folder, "video --draw --level char --weights tuned in.y4m");
 }
 
 #[test]

@@ -77,8 +77,10 @@ fn detectors_weights_and_saved_detections_share_one_table() {
             table.lines().filter(|line| line.contains("100.0") && line.contains("85.7")).count(),
             notes.as_str()
         ),
-        (2, "")
+        (3, "")
     );
+    let compared = rows(&folder, "--weights tuned.safetensors words.txt");
+    assert_eq!(Vec::from_iter(compared.iter().map(|row| &row["name"])), ["pse", "tuned.safetensors"]);
     assert_eq!(rows(&folder, "--detector pse --weights tuned.safetensors words.txt").len(), 1);
 }
 

@@ -6,7 +6,7 @@ mod common;
 use std::fs;
 use std::path::Path;
 
-use command::{detect, fail, listing, pictures, run, succeed};
+use command::{detect, fail, listing, pictures, read, run, succeed};
 use scenetext::dataset::Dataset;
 use scenetext::geometry::Point;
 use serde_json::Value;
@@ -101,6 +101,46 @@ fn a_file_name_stays_text_in_xml() {
 }
 
 #[test]
+fn ppocrlabel_has_a_file_in_each_folder_with_the_keys_that_it_makes() {
+    let folder = pictures(&["shops/a.png", "shops/east/b.png"]);
+    // It leaves this in a folder that it has opened.
+    fs::write(folder.path().join("shops/Label.txt"), "").unwrap();
+    for spelling in ["shops", "./shops/east/.."] {
+        succeed(&folder, &format!("detect --format paddle --out {spelling} {spelling}"));
+        for (inner, key) in [("shops", "shops/a.png\t"), ("shops/east", "east/b.png\t")] {
+            let labels = read(&folder, &format!("{inner}/Label.txt"));
+            assert!(labels.starts_with(key.as_bytes()) && labels == read(&folder, &format!("{inner}/Cache.cach")));
+        }
+    }
+    for (labels, image) in [("shops/Label.txt", "a.png"), ("shops/east/Label.txt", "b.png")] {
+        let dataset = Dataset::open(folder.path().join(labels)).unwrap();
+        assert!(matches!(dataset.samples(), [sample] if sample.path().unwrap().ends_with(image)));
+    }
+}
+
+#[test]
+fn labelme_files_go_beside_their_images() {
+    let folder = pictures(&["in/a.png", "in/sub/a.png"]);
+    succeed(&folder, "detect --format labelme --out in in");
+    assert_eq!(listing(&folder, "in"), ["a.json", "a.png", "sub/a.json", "sub/a.png"]);
+    assert_eq!(serde_json::from_slice::<Value>(&read(&folder, "in/sub/a.json")).unwrap()["imagePath"], "a.png");
+    assert_eq!(Dataset::open(folder.path().join("in")).unwrap().samples().len(), 2);
+}
+
+#[test]
+fn a_page_export_can_be_run_again_later_unless_it_was_corrected() {
+    let (folder, line) = (pictures(&["a.png"]), "detect --format page --out out a.png");
+    succeed(&folder, line);
+    let (file, text) = (folder.path().join("out/a.xml"), String::from_utf8(read(&folder, "out/a.xml")).unwrap());
+    let earlier = text.replace("<Created>2", "<Created>1").replace("<LastChange>2", "<LastChange>1");
+    assert_ne!(earlier, text);
+    fs::write(&file, &earlier).unwrap();
+    succeed(&folder, line);
+    fs::write(&file, earlier.replace("</Word>", "<TextEquiv/></Word>")).unwrap();
+    fail(&folder, line, 1, "may be corrected");
+}
+
+#[test]
 fn a_mask_is_white_on_the_words() {
     let folder = pictures(&["a.png"]);
     succeed(&folder, "detect --format mask --out out a.png");
@@ -133,7 +173,7 @@ fn a_manifest_ties_each_crop_to_its_region() {
 #[test]
 fn corrected_labels_and_inputs_are_never_replaced() {
     let folder = pictures(&["a.png", "a.mask.png", "a.redacted.png", "a.crops.0000.png"]);
-    let read = |name: &str| fs::read(folder.path().join(name)).unwrap();
+    let read = |name: &str| read(&folder, name);
     succeed(&folder, "detect --format mask --out . --redact . --crops . .");
     assert!(
         ["a.mask.png", "a.redacted.png", "a.crops.0000.png"].iter().all(|name| read(name) == read("a.png"))

@@ -5,10 +5,13 @@ mod common;
 
 use std::fs;
 
-use command::{fail, listing, pictures, succeed};
+use command::{fail, listing, pictures, put_blank, read, succeed};
 use common::Sheet;
+use scenetext::image::codecs::gif::GifEncoder;
 use scenetext::image::codecs::jpeg::JpegEncoder;
-use scenetext::image::{GrayImage, ImageEncoder, Rgba, RgbaImage};
+use scenetext::image::codecs::png::PngDecoder;
+use scenetext::image::{DynamicImage, Frame, GrayImage, ImageDecoder, ImageEncoder, Rgba, RgbaImage};
+use serde_json::json;
 use tempfile::TempDir;
 
 fn grey(folder: &TempDir, name: &str) -> GrayImage {
@@ -103,4 +106,68 @@ fn an_image_without_usable_detections_is_never_saved_as_redacted() {
     );
     assert!(run.errors.contains("they are for 600×180") && run.errors.contains("more than one result"));
     assert_eq!(listing(&folder, "out"), ["d.redacted.png"]);
+}
+
+#[test]
+fn the_result_of_another_image_of_the_same_name_is_not_used() {
+    let folder = pictures(&["2024/x.png"]);
+    put_blank(&folder, "2023/x.png");
+    fs::write(folder.path().join("found.jsonl"), succeed(&folder, "detect --format jsonl 2023").out).unwrap();
+    succeed(&folder, "detect --format labelme --out labels 2023");
+    for saved in ["found.jsonl", "labels"] {
+        fail(&folder, &format!("detect --detections {saved} --redact out 2024/x.png"), 1, "x.png");
+        assert_eq!(listing(&folder, "out"), [""; 0]);
+    }
+}
+
+#[test]
+fn every_pixel_of_a_marked_shape_is_hidden() {
+    let folder = tempfile::tempdir().unwrap();
+    Sheet::new(400, 400).picture.save(folder.path().join("a.png")).unwrap();
+    let hides = |kind: &str, points: serde_json::Value, marked: &dyn Fn(f32, f32) -> bool| {
+        let shapes = [json!({"label": "text", "shape_type": kind, "points": points})];
+        fs::write(folder.path().join("a.json"), json!({"imagePath": "a.png", "shapes": shapes}).to_string()).unwrap();
+        succeed(&folder, "detect --detections a.json --redact out --redact-margin 0 a.png");
+        let hidden = grey(&folder, "out/a.redacted.png");
+        let left = hidden.enumerate_pixels().filter(|&(x, y, pixel)| pixel[0] > 0 && marked(x as f32 + 0.5, y as f32 + 0.5));
+        assert_eq!((left.count(), hidden[(399, 399)][0]), (0, 255), "{kind} {points}");
+    };
+    hides("circle", json!([[200, 200], [380, 200]]), &|x, y| (x - 200.0).hypot(y - 200.0) < 180.0);
+    // A comb, which has no top and bottom edge as a line of text does.
+    let teeth = (0..18).flat_map(|i| [[0, 40], [0, 380], [10, 380], [10, 40]].map(|[x, y]| [20 + 20 * i + x, y]));
+    let comb = Vec::from_iter(teeth.chain([[370, 20], [20, 20]]));
+    hides("polygon", json!(comb), &|x, y| (20.0..370.0).contains(&x) && (20.0..380.0).contains(&y) && x % 20.0 < 10.0);
+}
+
+#[test]
+fn every_frame_of_an_animation_is_redacted() {
+    let folder = pictures(&["a.png"]);
+    let frames = [Sheet::new(300, 90).picture, grey(&folder, "a.png")];
+    GifEncoder::new(fs::File::create(folder.path().join("a.gif")).unwrap())
+        .encode_frames(frames.map(|frame| Frame::new(DynamicImage::from(frame).into_rgba8())))
+        .unwrap();
+    let rows = succeed(&folder, "detect --format jsonl --redact out a.gif").rows();
+    assert_eq!(Vec::from_iter(rows.iter().map(|row| &row["page"])), [1, 2]);
+    assert_eq!(listing(&folder, "out"), ["a.redacted.page-1.png", "a.redacted.page-2.png"]);
+    assert!(grey(&folder, "out/a.redacted.page-2.png").iter().all(|value| matches!(value, 0 | 255)));
+}
+
+#[test]
+fn the_colour_profile_is_kept() {
+    let folder = pictures(&["a.png"]);
+    let picture = DynamicImage::from(grey(&folder, "a.png"));
+    for (name, space, picture) in [("colour", b"RGB ", picture.to_rgb8().into()), ("grey", b"GRAY", picture)] {
+        let profile = [&[7; 16][..], space, &[9; 120]].concat();
+        let mut encoder = JpegEncoder::new(fs::File::create(folder.path().join(format!("{name}.jpg"))).unwrap());
+        encoder.set_icc_profile(profile.clone()).unwrap();
+        picture.write_with_encoder(encoder).unwrap();
+        succeed(&folder, &format!("detect --redact out --crops out --draw out {name}.jpg"));
+        for ending in ["redacted", "crops.0000", "outlined"] {
+            let mut saved = PngDecoder::new(std::io::Cursor::new(read(&folder, &format!("out/{name}.{ending}.png")))).unwrap();
+            // Outlines are in colour, which a grey profile does not describe.
+            let is_kept = name == "colour" || ending != "outlined";
+            assert_eq!(saved.icc_profile().unwrap(), is_kept.then(|| profile.clone()), "{name} {ending}");
+            assert!(!is_kept || saved.color_type() == picture.color(), "{name} {ending}");
+        }
+    }
 }

@@ -5,14 +5,14 @@ mod common;
 
 use std::fs;
 
-use command::{fail, listing, pictures, succeed};
+use command::{fail, listing, pictures, read, succeed};
 use scenetext::output::Done;
 
 #[test]
 fn a_job_that_is_killed_anywhere_ends_as_a_whole_one_does() {
     let folder = pictures(&["in/a.png", "in/b/a.png", "in/é.png"]);
-    let (whole, file) =
-        (succeed(&folder, "detect --format jsonl in").bytes, folder.path().join("found.jsonl"));
+    succeed(&folder, "detect --resume found.jsonl in");
+    let (whole, file) = (read(&folder, "found.jsonl"), folder.path().join("found.jsonl"));
     let first = whole.iter().position(|&byte| byte == b'\n').unwrap();
     let in_a_letter = whole.iter().position(|byte| !byte.is_ascii()).unwrap() + 1;
     for cut in [0, 4, first, first + 1, first + 40, in_a_letter, whole.len()] {
@@ -22,8 +22,68 @@ fn a_job_that_is_killed_anywhere_ends_as_a_whole_one_does() {
     }
     fs::write(&file, &whole[..first + 40]).unwrap();
     let rest = succeed(&folder, "detect --skip found.jsonl --format jsonl --draw out in");
-    assert!(rest.bytes == whole[first + 1..]);
-    assert_eq!(listing(&folder, "out"), ["a-2.outlined.png", "é.outlined.png"]);
+    assert_eq!(rest.images(), ["in/b/a.png", "in/é.png"]);
+    assert_eq!(listing(&folder, "out"), ["b/a.outlined.png", "é.outlined.png"]);
+}
+
+#[test]
+fn other_options_are_refused() {
+    let folder = pictures(&["a.png", "b.png"]);
+    succeed(&folder, "detect --resume found.jsonl --margin 0.1 --draw out a.png");
+    let before = read(&folder, "found.jsonl");
+    for options in [
+        "--draw out",
+        "--margin 0.1",
+        "--margin 0.1 --draw other",
+        "--margin 0.1 --draw out --redact out",
+        "--margin 0.1 --draw out --level line",
+        "--margin 0.1 --draw out --search 0,0,50,50",
+        "--margin 0.1 --draw out --detector sigma",
+    ] {
+        let line = format!("detect --resume found.jsonl {options} a.png b.png");
+        fail(&folder, &line, 2, "found.jsonl: it was started with `--draw out --margin 0.1`");
+        assert!(read(&folder, "found.jsonl") == before, "{options}");
+    }
+    succeed(&folder, "detect --resume found.jsonl --threads 1 --draw ./out/ --margin 0.10 --detector pse b.png");
+}
+
+#[test]
+fn rows_that_record_no_options_are_resumed() {
+    let folder = pictures(&["a.png", "b.png"]);
+    let row = succeed(&folder, "detect --format jsonl --level line a.png").out;
+    fs::write(folder.path().join("found.jsonl"), &row).unwrap();
+    succeed(&folder, "detect --resume found.jsonl --level line a.png b.png");
+    let text = String::from_utf8(read(&folder, "found.jsonl")).unwrap();
+    assert!(text.starts_with(&row) && text.lines().count() == 2);
+}
+
+#[cfg(unix)]
+#[test]
+fn one_run_at_a_time_has_the_file() {
+    let folder = pictures(&["a.png", "b.png"]);
+    let mut first = command::start(&folder, &["detect", "--resume", "found.jsonl", "a.png", "-"]);
+    while !fs::read(folder.path().join("found.jsonl")).is_ok_and(|rows| rows.ends_with(b"\n")) {
+        assert_eq!(first.try_wait().unwrap(), None);
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    fail(&folder, "detect --resume found.jsonl b.png", 1, "found.jsonl: another run is using it");
+    assert_eq!(command::finish(first).status, Some(0));
+    succeed(&folder, "detect --resume found.jsonl b.png");
+    assert_eq!(read(&folder, "found.jsonl").iter().filter(|&&byte| byte == b'\n').count(), 2);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_private_file_behind_a_link_stays_so() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let folder = pictures(&["a.png"]);
+    let [link, file] = ["link.jsonl", "found.jsonl"].map(|name| folder.path().join(name));
+    fs::write(&file, r#"{"image":"a.p"#).unwrap();
+    fs::set_permissions(&file, fs::Permissions::from_mode(0o600)).unwrap();
+    symlink("found.jsonl", &link).unwrap();
+    succeed(&folder, "detect --resume link.jsonl a.png");
+    assert!(link.is_symlink() && Done::open(&file).unwrap().contains("a.png".as_ref()));
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
 }
 
 #[test]

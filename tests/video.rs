@@ -4,9 +4,8 @@ mod command;
 mod common;
 
 use std::fs;
-use std::io::Write;
 
-use command::{fail, finish, listing, start, succeed};
+use command::{fail, feed, listing, read, run_unheard, succeed};
 use common::Sheet;
 use scenetext::geometry::Rect;
 use scenetext::input::Y4m;
@@ -80,13 +79,7 @@ fn moving_text_is_held_before_between_and_after_its_sightings() {
 #[test]
 fn a_pipe_gets_every_frame_with_only_the_text_changed() {
     let (folder, clip) = (tempfile::tempdir().unwrap(), clip());
-    let mut child = start(&folder, &["video", "--hold", "2", "--tracks", "tracks.jsonl"]);
-    let mut input = child.stdin.take().unwrap();
-    let run = std::thread::scope(|scope| {
-        let clip = &clip;
-        scope.spawn(move || input.write_all(clip).unwrap());
-        finish(child)
-    });
+    let run = feed(&folder, "video --hold 2 --tracks tracks.jsonl", &clip);
     assert_eq!((run.status, run.bytes.len()), (Some(0), clip.len()));
     let pairs = || clip.iter().zip(&run.bytes);
     assert!(
@@ -162,8 +155,100 @@ fn the_input_is_safe_and_a_closed_pipe_is_quiet() {
     let [before, after] = ["in.y4m", "out.y4m"].map(|name| fs::read(folder.path().join(name)).unwrap());
     assert!(before == clip && after != clip && after.len() == clip.len());
 
-    let mut child = start(&folder, &["video", "in.y4m"]);
-    drop(child.stdout.take());
-    let run = finish(child);
+    let run = run_unheard(&folder, "video in.y4m");
     assert_eq!((run.status, run.errors.as_str()), (Some(0), ""));
+}
+
+#[test]
+fn a_closed_pipe_does_not_end_the_other_output() {
+    let (folder, clip) = (tempfile::tempdir().unwrap(), clip());
+    fs::write(folder.path().join("in.y4m"), &clip).unwrap();
+    for line in ["video in.y4m out.y4m --tracks -", "video in.y4m --tracks tracks.jsonl"] {
+        assert_eq!(run_unheard(&folder, line).status, Some(0), "{line}");
+    }
+    assert_eq!(read(&folder, "out.y4m").len(), clip.len());
+    assert_eq!(String::from_utf8(read(&folder, "tracks.jsonl")).unwrap().lines().count(), FRAMES);
+}
+
+#[test]
+fn a_long_hold_of_large_frames_is_refused_before_any_is_read() {
+    let (folder, header) = (tempfile::tempdir().unwrap(), b"YUV4MPEG2 W7680 H4320\n");
+    let run = feed(&folder, "video --hold 300", header);
+    assert!(run.status == Some(2) && run.errors.contains("14.9 GB") && run.errors.contains("the most is 21"));
+    assert_eq!(feed(&folder, "video --hold 21", header).status, Some(0));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_signal_to_end_leaves_no_file() {
+    use std::io::Write;
+    use std::os::unix::process::ExitStatusExt;
+    let folder = tempfile::tempdir().unwrap();
+    // The shell starts its background jobs, as these tests may be, with Ctrl-C ignored.
+    let obeys = std::process::Command::new("sh").args(["-c", "kill -INT $$"]).status().unwrap().signal().is_some();
+    for signal in ["INT", "TERM"].into_iter().skip(usize::from(!obeys)) {
+        let mut child = command::start(&folder, &["video", "-", "out.y4m", "--tracks", "tracks.jsonl"]);
+        let mut input = child.stdin.take().unwrap();
+        input.write_all(b"YUV4MPEG2 W8 H8\n").unwrap();
+        while listing(&folder, ".").len() < 2 {
+            assert_eq!(child.try_wait().unwrap(), None);
+            std::thread::sleep(std::time::Duration::from_millis(10));
+        }
+        let kill = format!("kill -{signal} {}", child.id());
+        assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        assert!(child.wait().unwrap().signal().is_some(), "{signal}");
+        assert_eq!(listing(&folder, "."), [""; 0], "{signal}");
+    }
+}
+
+/// The first block of shell in `docs/video.md`.
+fn recipe() -> &'static str {
+    include_str!("../docs/video.md").split("```").nth(1).unwrap().strip_prefix("sh").unwrap().trim()
+}
+
+#[test]
+fn the_help_has_the_documented_recipe() {
+    let words = |text: &str| Vec::from_iter(text.split_whitespace()).join(" ");
+    assert!(words(&succeed(&tempfile::tempdir().unwrap(), "video --help").out).contains(&words(recipe())));
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs ffmpeg"]
+fn the_recipe_keeps_the_sound_and_the_colours() {
+    let folder = tempfile::tempdir().unwrap();
+    let programs = std::path::Path::new(env!("CARGO_BIN_EXE_scenetext")).parent().unwrap();
+    let path = format!("{}:{}", programs.display(), std::env::var("PATH").unwrap());
+    let shell = |script: &str| {
+        let mut bash = std::process::Command::new("bash");
+        let output = bash.args(["-eo", "pipefail", "-c", script]).env("PATH", &path).current_dir(&folder).output().unwrap();
+        assert!(output.status.success(), "{script}: {}", String::from_utf8_lossy(&output.stderr));
+        output.stdout
+    };
+    let mut sheet = Sheet::new(320, 96);
+    sheet.write("North platform", 30.0, 40, 60);
+    let mut picture = sheet.image().to_rgb8();
+    picture.pixels_mut().take(320 * 16).for_each(|pixel| pixel.0 = [191, 47, 49]);
+    picture.save(folder.path().join("a.png")).unwrap();
+
+    let hd = "scale=out_color_matrix=bt709,format=yuv420p,setparams=colorspace=bt709:color_trc=bt709:color_primaries=bt709";
+    let hdr = "scale=out_color_matrix=bt2020,format=yuv420p10,\
+               setparams=colorspace=bt2020nc:color_trc=arib-std-b67:color_primaries=bt2020";
+    for (filters, sound) in [(hd, "-f lavfi -i sine"), (hdr, "-f lavfi -i sine"), ("format=yuv420p", "")] {
+        shell(&format!("rm -f *.mp4; ffmpeg -loop 1 -i a.png {sound} -t 0.2 -vf {filters} in.mp4"));
+        shell(recipe());
+        let both = |script: &str| ["in.mp4", "hidden.mp4"].map(|file| shell(&script.replace("FILE", file)));
+        let [before, after] = both(
+            "ffprobe -show_entries stream=codec_type,nb_frames,color_space,color_transfer,color_primaries -of csv FILE",
+        );
+        assert_eq!(String::from_utf8(before), String::from_utf8(after));
+        if !sound.is_empty() {
+            let [before, after] = both("ffmpeg -i FILE -vn -c:a copy -f adts -");
+            assert!(!before.is_empty() && before == after);
+        }
+        let frame = shell("ffmpeg -i hidden.mp4 -frames:v 1 -f rawvideo -pix_fmt rgb24 -");
+        let pixel = |x: usize, y: usize| frame.as_chunks::<3>().0[320 * y + x];
+        assert!(pixel(8, 4).iter().zip([191, 47, 49]).all(|(own, red)| own.abs_diff(red) <= 3), "{:?}", pixel(8, 4));
+        assert!((45..240).all(|x| pixel(x, 50)[0] < 30));
+    }
 }

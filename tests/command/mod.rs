@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each test file uses a part")]
 
 use std::fs;
+use std::io::Write;
 use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
@@ -26,10 +27,14 @@ impl Run {
     }
 }
 
-pub fn start(folder: &TempDir, arguments: &[&str]) -> Child {
+fn command(folder: &TempDir) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_scenetext"));
-    command.current_dir(folder).args(arguments);
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    command.current_dir(folder).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+}
+
+pub fn start(folder: &TempDir, arguments: &[&str]) -> Child {
+    command(folder).args(arguments).spawn().unwrap()
 }
 
 pub fn finish(child: Child) -> Run {
@@ -84,10 +89,38 @@ pub fn fail(folder: &TempDir, line: &str, status: i32, cause: &str) -> Run {
     run
 }
 
-/// The names in a folder, hidden ones too.
+/// The same, with `input` on standard input.
+pub fn feed(folder: &TempDir, line: &str, input: &[u8]) -> Run {
+    let mut child = start(folder, &Vec::from_iter(line.split(' ')));
+    let mut stdin = child.stdin.take().unwrap();
+    std::thread::scope(|scope| {
+        // A command that refuses its input need not read all of it.
+        scope.spawn(move || stdin.write_all(input).is_ok());
+        finish(child)
+    })
+}
+
+/// The same, with nobody to read what it prints.
+pub fn run_unheard(folder: &TempDir, line: &str) -> Run {
+    let (_, closed) = std::io::pipe().unwrap();
+    finish(command(folder).args(line.split(' ')).stdout(closed).spawn().unwrap())
+}
+
+/// The files in and below a folder, hidden ones too, but for the ledger of outputs.
 pub fn listing(folder: &TempDir, inner: &str) -> Vec<String> {
-    let entries = fs::read_dir(folder.path().join(inner)).unwrap();
-    let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
-    names.sort();
-    names
+    let root = folder.path().join(inner);
+    let entries = walkdir::WalkDir::new(&root).sort_by_file_name().into_iter().map(Result::unwrap);
+    let files = entries.filter(|entry| !entry.file_type().is_dir() && entry.file_name() != ".scenetext");
+    files.map(|file| file.path().strip_prefix(&root).unwrap().to_str().unwrap().replace('\\', "/")).collect()
+}
+
+pub fn read(folder: &TempDir, name: &str) -> Vec<u8> {
+    fs::read(folder.path().join(name)).unwrap()
+}
+
+/// Saves a white picture of the size of [`pictures`].
+pub fn put_blank(folder: &TempDir, name: &str) {
+    let path = folder.path().join(name);
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    Sheet::new(300, 90).picture.save(path).unwrap();
 }

@@ -83,13 +83,11 @@ fn contestants(arguments: &Eval) -> Result<Vec<(String, Kind, Options)>> {
     }
     let named = |name: &str| arguments.detectors.iter().any(|detector| detector == name);
     let nothing_named = arguments.detectors.is_empty() && tuned.is_empty() && arguments.detections.is_empty();
-    // Programs read the JSON by its rows, so only the table has one that was not asked for.
-    let compares = arguments.detectors.is_empty() && arguments.format == EvalFormat::Text;
     let built_in = |&kind: &Kind| {
-        // As in `detect`, `--detector pse --weights FILE` is one detector.
+        // Weights are compared with the built-in ones, but `--detector pse --weights FILE` is one detector.
         let is_tuned = tuned.iter().any(|other| other.1 == kind);
         named("all")
-            || (if is_tuned { compares } else { named(kind.name()) })
+            || (if is_tuned { arguments.detectors.is_empty() } else { named(kind.name()) })
             || (nothing_named && kind == Kind::default())
     };
     let mut all: Vec<_> = Kind::ALL

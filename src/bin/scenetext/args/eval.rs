@@ -27,7 +27,7 @@ pub struct Eval {
     #[arg(value_parser = PossibleValuesParser::new(Kind::ALL.iter().map(|kind| kind.name()).chain(["all"])))]
     pub detectors: Vec<String>,
 
-    /// A weight file to score. May be given more than once.
+    /// A weight file to score, beside the built-in weights unless --detector is given. May be given more than once.
     #[arg(long, value_name = "FILE")]
     pub weights: Vec<PathBuf>,
 

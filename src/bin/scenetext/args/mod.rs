@@ -44,7 +44,7 @@ pub enum Command {
     /// This keeps the sound and the colour tags:
     ///
     /// tags=$(ffprobe -v error -select_streams v:0 -show_entries stream=color_space,color_transfer,color_primaries \
-    ///   -of default=nw=1 in.mp4 | sed 's/_space/space/; s/transfer/trc/; s/gbr/unknown/' | sort -u | paste -sd: -)
+    ///   -of default=nw=1 in.mp4 | sed 's/_space/space/; s/transfer/trc/; s/gbr/smpte170m/' | sort -u | paste -sd: -)
     /// ffmpeg -v error -i in.mp4 -pix_fmt yuv420p -f yuv4mpegpipe - | scenetext video |
     ///   ffmpeg -i - -i in.mp4 -map 0:v -map '1:a?' -vf "setparams=$tags" -c:a copy hidden.mp4
     #[command(verbatim_doc_comment)]
