@@ -1,4 +1,5 @@
 //! The folders of outputs, from one run to the next.
+#![cfg(feature = "cli")]
 
 mod command;
 mod common;

@@ -178,16 +178,21 @@ fn a_long_hold_of_large_frames_is_refused_before_any_is_read() {
     assert_eq!(feed(&folder, "video --hold 21", header).status, Some(0));
 }
 
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 #[test]
 fn a_signal_to_end_leaves_no_file() {
     use std::io::Write;
     use std::os::unix::process::ExitStatusExt;
+    use std::process::{Command, Stdio};
     let folder = tempfile::tempdir().unwrap();
-    // The shell starts its background jobs, as these tests may be, with Ctrl-C ignored.
-    let obeys = std::process::Command::new("sh").args(["-c", "kill -INT $$"]).status().unwrap().signal().is_some();
-    for signal in ["INT", "TERM"].into_iter().skip(usize::from(!obeys)) {
-        let mut child = command::start(&folder, &["video", "-", "out.y4m", "--tracks", "tracks.jsonl"]);
+    for signal in ["INT", "TERM"] {
+        // A shell starts its background jobs, as these tests may be, with Ctrl-C ignored.
+        let mut child = Command::new("env")
+            .args(["--default-signal", env!("CARGO_BIN_EXE_scenetext"), "video", "-", "out.y4m", "--tracks", "tracks.jsonl"])
+            .current_dir(&folder)
+            .stdin(Stdio::piped())
+            .spawn()
+            .unwrap();
         let mut input = child.stdin.take().unwrap();
         input.write_all(b"YUV4MPEG2 W8 H8\n").unwrap();
         while listing(&folder, ".").len() < 2 {
@@ -195,7 +200,7 @@ fn a_signal_to_end_leaves_no_file() {
             std::thread::sleep(std::time::Duration::from_millis(10));
         }
         let kill = format!("kill -{signal} {}", child.id());
-        assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
         assert!(child.wait().unwrap().signal().is_some(), "{signal}");
         assert_eq!(listing(&folder, "."), [""; 0], "{signal}");
     }
