@@ -119,12 +119,15 @@ fn a_closed_pipe_costs_no_file() {
 fn an_image_on_standard_input_is_read_as_one() {
     let folder = pictures(&["a.png"]);
     // The width of 266 puts a line break among the first bytes of a GIF.
-    let picture = scenetext::image::open(folder.path().join("a.png")).unwrap().crop_imm(0, 0, 266, 90).into_rgb8();
+    let picture =
+        scenetext::image::open(folder.path().join("a.png")).unwrap().crop_imm(0, 0, 266, 90).into_rgb8();
     for ending in ["png", "jpg", "gif", "webp", "bmp", "tif"] {
         let mut bytes = std::io::Cursor::new(Vec::new());
         match ImageFormat::from_extension(ending).unwrap() {
             ImageFormat::Tiff => tiff::encoder::TiffEncoder::new(&mut bytes)
-                .and_then(|mut encoder| encoder.write_image::<tiff::encoder::colortype::RGB8>(266, 90, &picture))
+                .and_then(|mut encoder| {
+                    encoder.write_image::<tiff::encoder::colortype::RGB8>(266, 90, &picture)
+                })
                 .unwrap(),
             format => picture.write_to(&mut bytes, format).unwrap(),
         }
@@ -170,7 +173,9 @@ fn no_more_threads_are_started_than_can_be_of_use() {
     let folder = pictures(&["a.png"]);
     let mut child = start(&folder, &["detect", "--format", "jsonl", "--threads", "30000", "-"]);
     child.stdin.as_mut().unwrap().write_all(b"a.png\n").unwrap();
-    assert!(BufReader::new(child.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap().contains("regions"));
+    assert!(
+        BufReader::new(child.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap().contains("regions")
+    );
     let threads = fs::read_dir(format!("/proc/{}/task", child.id())).unwrap().count();
     assert!(threads <= 8 * std::thread::available_parallelism().unwrap().get() + 3, "{threads}");
     assert_eq!(finish(child).status, Some(0));
@@ -231,7 +236,8 @@ fn weights_come_from_a_file() {
 #[test]
 fn the_weights_choose_the_detector() {
     let folder = pictures(&["a.png"]);
-    fs::write(folder.path().join("tuned"), scenetext::UnetGcn::pretrained_weights().unwrap().as_bytes()).unwrap();
+    fs::write(folder.path().join("tuned"), scenetext::UnetGcn::pretrained_weights().unwrap().as_bytes())
+        .unwrap();
     assert_eq!(
         succeed(&folder, "detect --level char --weights tuned a.png").out,
         succeed(&folder, "detect --level char --detector unet-gcn a.png").out

@@ -109,7 +109,9 @@ fn ppocrlabel_has_a_file_in_each_folder_with_the_keys_that_it_makes() {
         succeed(&folder, &format!("detect --format paddle --out {spelling} {spelling}"));
         for (inner, key) in [("shops", "shops/a.png\t"), ("shops/east", "east/b.png\t")] {
             let labels = read(&folder, &format!("{inner}/Label.txt"));
-            assert!(labels.starts_with(key.as_bytes()) && labels == read(&folder, &format!("{inner}/Cache.cach")));
+            assert!(
+                labels.starts_with(key.as_bytes()) && labels == read(&folder, &format!("{inner}/Cache.cach"))
+            );
         }
     }
     for (labels, image) in [("shops/Label.txt", "a.png"), ("shops/east/Label.txt", "b.png")] {
@@ -123,7 +125,10 @@ fn labelme_files_go_beside_their_images() {
     let folder = pictures(&["in/a.png", "in/sub/a.png"]);
     succeed(&folder, "detect --format labelme --out in in");
     assert_eq!(listing(&folder, "in"), ["a.json", "a.png", "sub/a.json", "sub/a.png"]);
-    assert_eq!(serde_json::from_slice::<Value>(&read(&folder, "in/sub/a.json")).unwrap()["imagePath"], "a.png");
+    assert_eq!(
+        serde_json::from_slice::<Value>(&read(&folder, "in/sub/a.json")).unwrap()["imagePath"],
+        "a.png"
+    );
     assert_eq!(Dataset::open(folder.path().join("in")).unwrap().samples().len(), 2);
 }
 
@@ -131,7 +136,8 @@ fn labelme_files_go_beside_their_images() {
 fn a_page_export_can_be_run_again_later_unless_it_was_corrected() {
     let (folder, line) = (pictures(&["a.png"]), "detect --format page --out out a.png");
     succeed(&folder, line);
-    let (file, text) = (folder.path().join("out/a.xml"), String::from_utf8(read(&folder, "out/a.xml")).unwrap());
+    let (file, text) =
+        (folder.path().join("out/a.xml"), String::from_utf8(read(&folder, "out/a.xml")).unwrap());
     let earlier = text.replace("<Created>2", "<Created>1").replace("<LastChange>2", "<LastChange>1");
     assert_ne!(earlier, text);
     fs::write(&file, &earlier).unwrap();

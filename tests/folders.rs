@@ -19,8 +19,11 @@ fn subfolders_are_mirrored() {
 fn a_later_run_never_replaces_the_output_of_another_image() {
     let folder = pictures(&["2024/x.png"]);
     put_blank(&folder, "2023/x.png");
-    for options in ["--redact", "--draw", "--crops", "--stages", "--format svg --out", "--format mask --out"] {
-        let files = || Vec::from_iter(listing(&folder, "out").iter().map(|name| read(&folder, &format!("out/{name}"))));
+    for options in ["--redact", "--draw", "--crops", "--stages", "--format svg --out", "--format mask --out"]
+    {
+        let files = || {
+            Vec::from_iter(listing(&folder, "out").iter().map(|name| read(&folder, &format!("out/{name}"))))
+        };
         succeed(&folder, &format!("detect {options} out 2024"));
         let before = files();
         fail(&folder, &format!("detect {options} out 2023"), 1, "it is the output of another image");

@@ -96,10 +96,19 @@ fn values_out_of_range_are_errors() {
 fn a_part_has_just_the_words_that_the_whole_image_has_there() {
     for path in [NOTICE, SHOP] {
         let image = scenetext::open(path).unwrap();
-        let words = |options| Vec::from_iter(Pse::new(&options).unwrap().detect(&image).unwrap().words().map(|word| word.bounds()));
-        let (whole, part) = (words(Options::default()), Rect::new(0.0, 0.0, 9000.0, image.height() as f32 * 0.4));
-        let [inside, outside] = [Options::with_search, Options::with_ignore].map(|with| words(with(Options::default(), part)));
-        assert!(!inside.is_empty() && !outside.is_empty() && inside.len() + outside.len() == whole.len(), "{path}");
+        let words = |options| {
+            Vec::from_iter(
+                Pse::new(&options).unwrap().detect(&image).unwrap().words().map(|word| word.bounds()),
+            )
+        };
+        let (whole, part) =
+            (words(Options::default()), Rect::new(0.0, 0.0, 9000.0, image.height() as f32 * 0.4));
+        let [inside, outside] =
+            [Options::with_search, Options::with_ignore].map(|with| words(with(Options::default(), part)));
+        assert!(
+            !inside.is_empty() && !outside.is_empty() && inside.len() + outside.len() == whole.len(),
+            "{path}"
+        );
         assert!(whole.iter().all(|word| inside.contains(word) != outside.contains(word)), "{path}");
     }
 }

@@ -23,7 +23,8 @@ impl Scan for Blots {
             let ink = Array2::from_shape_fn(shape, |(y, x)| 255 - grey[(x as u32, y as u32)][0]);
             let blots = Components::of(threshold(ink.view(), 40).view(), 100);
             let words = blots.iter().map(|blot| {
-                let score = blot.kernel().map(|cell| f32::from(ink[cell]) / 255.0).sum::<f32>() / blot.kernel().count() as f32;
+                let score = blot.kernel().map(|cell| f32::from(ink[cell]) / 255.0).sum::<f32>()
+                    / blot.kernel().count() as f32;
                 Region::new(blot.outline(Some(Point::new(1.0, 0.0))), score)
             });
             words.collect()
@@ -45,7 +46,8 @@ fn count(giant: f32, shades: &[u8], grain: u32, options: Options) -> [usize; 2] 
         let blot = in_a_row.then(|| shades.get((y as usize - 320) / 80)).flatten();
         Luma([blot.copied().unwrap_or(255 - (x % 2 * grain) as u8)])
     });
-    let found = Passes::new(Blots(giant), &options).unwrap().detect(&Image::try_from(&picture).unwrap()).unwrap();
+    let found =
+        Passes::new(Blots(giant), &options).unwrap().detect(&Image::try_from(&picture).unwrap()).unwrap();
     [true, false].map(|giant| found.words().filter(|word| (word.band().height() > 200.0) == giant).count())
 }
 

@@ -126,17 +126,23 @@ fn every_pixel_of_a_marked_shape_is_hidden() {
     Sheet::new(400, 400).picture.save(folder.path().join("a.png")).unwrap();
     let hides = |kind: &str, points: serde_json::Value, marked: &dyn Fn(f32, f32) -> bool| {
         let shapes = [json!({"label": "text", "shape_type": kind, "points": points})];
-        fs::write(folder.path().join("a.json"), json!({"imagePath": "a.png", "shapes": shapes}).to_string()).unwrap();
+        fs::write(folder.path().join("a.json"), json!({"imagePath": "a.png", "shapes": shapes}).to_string())
+            .unwrap();
         succeed(&folder, "detect --detections a.json --redact out --redact-margin 0 a.png");
         let hidden = grey(&folder, "out/a.redacted.png");
-        let left = hidden.enumerate_pixels().filter(|&(x, y, pixel)| pixel[0] > 0 && marked(x as f32 + 0.5, y as f32 + 0.5));
+        let left = hidden
+            .enumerate_pixels()
+            .filter(|&(x, y, pixel)| pixel[0] > 0 && marked(x as f32 + 0.5, y as f32 + 0.5));
         assert_eq!((left.count(), hidden[(399, 399)][0]), (0, 255), "{kind} {points}");
     };
     hides("circle", json!([[200, 200], [380, 200]]), &|x, y| (x - 200.0).hypot(y - 200.0) < 180.0);
     // A comb, which has no top and bottom edge as a line of text does.
-    let teeth = (0..18).flat_map(|i| [[0, 40], [0, 380], [10, 380], [10, 40]].map(|[x, y]| [20 + 20 * i + x, y]));
+    let teeth =
+        (0..18).flat_map(|i| [[0, 40], [0, 380], [10, 380], [10, 40]].map(|[x, y]| [20 + 20 * i + x, y]));
     let comb = Vec::from_iter(teeth.chain([[370, 20], [20, 20]]));
-    hides("polygon", json!(comb), &|x, y| (20.0..370.0).contains(&x) && (20.0..380.0).contains(&y) && x % 20.0 < 10.0);
+    hides("polygon", json!(comb), &|x, y| {
+        (20.0..370.0).contains(&x) && (20.0..380.0).contains(&y) && x % 20.0 < 10.0
+    });
 }
 
 #[test]
@@ -156,14 +162,18 @@ fn every_frame_of_an_animation_is_redacted() {
 fn the_colour_profile_is_kept() {
     let folder = pictures(&["a.png"]);
     let picture = DynamicImage::from(grey(&folder, "a.png"));
-    for (name, space, picture) in [("colour", b"RGB ", picture.to_rgb8().into()), ("grey", b"GRAY", picture)] {
+    for (name, space, picture) in [("colour", b"RGB ", picture.to_rgb8().into()), ("grey", b"GRAY", picture)]
+    {
         let profile = [&[7; 16][..], space, &[9; 120]].concat();
-        let mut encoder = JpegEncoder::new(fs::File::create(folder.path().join(format!("{name}.jpg"))).unwrap());
+        let mut encoder =
+            JpegEncoder::new(fs::File::create(folder.path().join(format!("{name}.jpg"))).unwrap());
         encoder.set_icc_profile(profile.clone()).unwrap();
         picture.write_with_encoder(encoder).unwrap();
         succeed(&folder, &format!("detect --redact out --crops out --draw out {name}.jpg"));
         for ending in ["redacted", "crops.0000", "outlined"] {
-            let mut saved = PngDecoder::new(std::io::Cursor::new(read(&folder, &format!("out/{name}.{ending}.png")))).unwrap();
+            let mut saved =
+                PngDecoder::new(std::io::Cursor::new(read(&folder, &format!("out/{name}.{ending}.png"))))
+                    .unwrap();
             // Outlines are in colour, which a grey profile does not describe.
             let is_kept = name == "colour" || ending != "outlined";
             assert_eq!(saved.icc_profile().unwrap(), is_kept.then(|| profile.clone()), "{name} {ending}");

@@ -44,7 +44,10 @@ fn other_options_are_refused() {
         fail(&folder, &line, 2, "found.jsonl: it was started with `--draw out --margin 0.1`");
         assert!(read(&folder, "found.jsonl") == before, "{options}");
     }
-    succeed(&folder, "detect --resume found.jsonl --threads 1 --draw ./out/ --margin 0.10 --detector pse b.png");
+    succeed(
+        &folder,
+        "detect --resume found.jsonl --threads 1 --draw ./out/ --margin 0.10 --detector pse b.png",
+    );
 }
 
 #[test]

@@ -188,7 +188,15 @@ fn a_signal_to_end_leaves_no_file() {
     for signal in ["INT", "TERM"] {
         // A shell starts its background jobs, as these tests may be, with Ctrl-C ignored.
         let mut child = Command::new("env")
-            .args(["--default-signal", env!("CARGO_BIN_EXE_scenetext"), "video", "-", "out.y4m", "--tracks", "tracks.jsonl"])
+            .args([
+                "--default-signal",
+                env!("CARGO_BIN_EXE_scenetext"),
+                "video",
+                "-",
+                "out.y4m",
+                "--tracks",
+                "tracks.jsonl",
+            ])
             .current_dir(&folder)
             .stdin(Stdio::piped())
             .spawn()
@@ -226,7 +234,12 @@ fn the_recipe_keeps_the_sound_and_the_colours() {
     let path = format!("{}:{}", programs.display(), std::env::var("PATH").unwrap());
     let shell = |script: &str| {
         let mut bash = std::process::Command::new("bash");
-        let output = bash.args(["-eo", "pipefail", "-c", script]).env("PATH", &path).current_dir(&folder).output().unwrap();
+        let output = bash
+            .args(["-eo", "pipefail", "-c", script])
+            .env("PATH", &path)
+            .current_dir(&folder)
+            .output()
+            .unwrap();
         assert!(output.status.success(), "{script}: {}", String::from_utf8_lossy(&output.stderr));
         output.stdout
     };
@@ -253,7 +266,11 @@ fn the_recipe_keeps_the_sound_and_the_colours() {
         }
         let frame = shell("ffmpeg -i hidden.mp4 -frames:v 1 -f rawvideo -pix_fmt rgb24 -");
         let pixel = |x: usize, y: usize| frame.as_chunks::<3>().0[320 * y + x];
-        assert!(pixel(8, 4).iter().zip([191, 47, 49]).all(|(own, red)| own.abs_diff(red) <= 3), "{:?}", pixel(8, 4));
+        assert!(
+            pixel(8, 4).iter().zip([191, 47, 49]).all(|(own, red)| own.abs_diff(red) <= 3),
+            "{:?}",
+            pixel(8, 4)
+        );
         assert!((45..240).all(|x| pixel(x, 50)[0] < 30));
     }
 }

@@ -133,4 +133,3 @@ pub(crate) fn write_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
     file.handle().sync_data()?;
     file.persist()
 }
-

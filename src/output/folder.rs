@@ -118,9 +118,12 @@ impl OutputFolder {
             ledger.refresh();
         }
         for group in rivals.values().filter(|group| paths[group[0]].is_none()).collect::<Vec<_>>() {
-            let mut waiting: HashMap<_, _> = group.iter().rev().map(|&i| (self.identity(inputs[i].1), i)).collect();
+            let mut waiting: HashMap<_, _> =
+                group.iter().rev().map(|&i| (self.identity(inputs[i].1), i)).collect();
             let holders = (1..).map(|number| (number, ledger.holder(name_digest(&name(group[0], number)))));
-            for (number, holder) in holders.take_while(|&(number, holder)| number <= group.len() || holder.is_some()) {
+            for (number, holder) in
+                holders.take_while(|&(number, holder)| number <= group.len() || holder.is_some())
+            {
                 if let Some(i) = holder.and_then(|holder| waiting.remove(&holder)) {
                     paths[i] = self.reserve_exactly(name(i, number));
                 }
@@ -144,9 +147,12 @@ impl OutputFolder {
     /// A file that is there and differs is replaced only if an earlier run made it of the same image.
     /// Otherwise none is written. A hidden file in the folder, `.scenetext`, keeps track of that.
     pub fn save(&self, image: &Path, reserved: &Path, files: &[(PathBuf, Vec<u8>)]) -> Result<()> {
-        let (image, name) = (self.identity(image), |path: &Path| name_digest(path.strip_prefix(&self.path).unwrap_or(path)));
-        let mut entries: Vec<_> =
-            files.iter().map(|(path, bytes)| Entry { name: name(path), content: digest(bytes), image }).collect();
+        let (image, name) =
+            (self.identity(image), |path: &Path| name_digest(path.strip_prefix(&self.path).unwrap_or(path)));
+        let mut entries: Vec<_> = files
+            .iter()
+            .map(|(path, bytes)| Entry { name: name(path), content: digest(bytes), image })
+            .collect();
         let mut ledger = locked(&self.ledger);
         let (mut ledger, mut changed) = (ledger.lock(), Vec::new());
         for (file @ (path, bytes), entry) in files.iter().zip(&mut entries) {
@@ -184,7 +190,9 @@ impl OutputFolder {
             ledger.source(name, digest(&read_if_there(file).ok()??))
         };
         let sources: Vec<_> = files.iter().map(|file| source(file)).collect();
-        let images = std::cell::LazyCell::new(|| HashSet::<_>::from_iter(files.iter().map(|file| self.identity(file))));
+        let images = std::cell::LazyCell::new(|| {
+            HashSet::<_>::from_iter(files.iter().map(|file| self.identity(file)))
+        });
         sources.into_iter().map(|source| source.map(|source| images.contains(&source))).collect()
     }
 }
@@ -195,6 +203,10 @@ fn read_if_there(path: &Path) -> io::Result<Option<Vec<u8>>> {
 }
 
 fn occupied(is_known: bool) -> io::Error {
-    let what = if is_known { "it is the output of another image" } else { "a file is there that is not known to be this image's output" };
+    let what = if is_known {
+        "it is the output of another image"
+    } else {
+        "a file is there that is not known to be this image's output"
+    };
     io::Error::new(io::ErrorKind::AlreadyExists, format!("{what}: remove it, or name another folder"))
 }

@@ -12,7 +12,9 @@ const NAME: &str = ".scenetext";
 
 /// FNV-1a, which unlike the standard hasher is the same in every release.
 pub(super) fn digest(bytes: &[u8]) -> u64 {
-    bytes.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+    bytes
+        .iter()
+        .fold(0xcbf2_9ce4_8422_2325, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
 }
 
 /// One line of the ledger, as digests.
@@ -52,7 +54,8 @@ impl Ledger {
         while reader.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
             self.read += line.len() as u64;
             let text = String::from_utf8_lossy(&line);
-            let fields: Result<Vec<_>, _> = text.split_whitespace().map(|hex| u64::from_str_radix(hex, 16)).collect();
+            let fields: Result<Vec<_>, _> =
+                text.split_whitespace().map(|hex| u64::from_str_radix(hex, 16)).collect();
             if let Ok(&[name, content, image]) = fields.as_deref() {
                 self.by_name.insert(name, image);
                 self.by_file.insert([name, content], image);
@@ -95,7 +98,8 @@ impl Locked<'_> {
 
     pub(super) fn add(&mut self, mut entries: Vec<Entry>) -> io::Result<()> {
         entries.retain(|entry| {
-            [self.ledger.holder(entry.name), self.ledger.source(entry.name, entry.content)] != [Some(entry.image); 2]
+            [self.ledger.holder(entry.name), self.ledger.source(entry.name, entry.content)]
+                != [Some(entry.image); 2]
         });
         let line = |Entry { name, content, image }| format!("{name:016x} {content:016x} {image:016x}\n");
         let text: String = entries.into_iter().map(line).collect();

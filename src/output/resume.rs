@@ -66,15 +66,20 @@ fn rows(file: &File, mut each: impl FnMut(&[u8], Option<Row>) -> Result<()>) -> 
 
 fn lock(file: &File) -> io::Result<()> {
     match file.try_lock() {
-        Err(TryLockError::WouldBlock) => Err(io::Error::new(io::ErrorKind::ResourceBusy, "another run is using it")),
+        Err(TryLockError::WouldBlock) => {
+            Err(io::Error::new(io::ErrorKind::ResourceBusy, "another run is using it"))
+        }
         // Some network file systems have no locks.
         _ => Ok(()),
     }
 }
 
 fn other_options(then: &str, now: &str) -> Error {
-    let [then, now] = [then, now].map(|options| if options.is_empty() { "the defaults".into() } else { format!("`{options}`") });
-    Error::InvalidOption(format!("it was started with {then}, and this run has {now}: give the same options, or name another file"))
+    let [then, now] = [then, now]
+        .map(|options| if options.is_empty() { "the defaults".into() } else { format!("`{options}`") });
+    Error::InvalidOption(format!(
+        "it was started with {then}, and this run has {now}: give the same options, or name another file"
+    ))
 }
 
 impl Done {
@@ -127,11 +132,9 @@ impl Done {
                 kept.map_or(Ok(()), |row| each(line, row))
             })
         };
-        each_kept(&mut |_, row| {
-            match row.options.as_deref().zip(options) {
-                Some((then, now)) if then != now => Err(other_options(then, now)),
-                _ => Ok(()),
-            }
+        each_kept(&mut |_, row| match row.options.as_deref().zip(options) {
+            Some((then, now)) if then != now => Err(other_options(then, now)),
+            _ => Ok(()),
         })?;
 
         // A copy takes its place, so that a kill loses nothing. It is the target's, if `path` is a link.

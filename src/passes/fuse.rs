@@ -76,7 +76,8 @@ impl Evidence<'_> {
                     Entry { word, look, height, area: word.band.area() }
                 })
             });
-            Fusion { seen, looks, frame, needs, plain, entries: entries.collect() }.survivors(min_score, admit)
+            Fusion { seen, looks, frame, needs, plain, entries: entries.collect() }
+                .survivors(min_score, admit)
         };
         let (words, lines) = rayon::join(|| level(0), || level(1));
         Candidates { words, lines: lines.into_iter().map(|line| line.region).collect() }

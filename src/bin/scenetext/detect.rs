@@ -62,7 +62,8 @@ pub fn run(mut arguments: Detect) -> Result<ExitCode> {
     // No file can be named until all the inputs that it must not replace are known.
     let streaming = !arguments.needs_all_paths() && arguments.paths.iter().any(|path| is_stdin(path));
     let mut coming: Inputs = Box::new(arguments.paths.clone().into_iter().flat_map(inputs_of));
-    let known = if streaming { Vec::new() } else { without_outputs(coming.by_ref().collect(), arguments.folders())? };
+    let known =
+        if streaming { Vec::new() } else { without_outputs(coming.by_ref().collect(), arguments.folders())? };
     let images: Vec<_> = known.iter().flatten().collect();
     let paths = images.iter().map(|input| input.path.as_path());
     let finder = match detections {
@@ -72,13 +73,16 @@ pub fn run(mut arguments: Detect) -> Result<ExitCode> {
     let others = [&method.weights, detections, skip, resume];
     let inputs: Vec<_> = paths.chain(others.into_iter().flatten().map(PathBuf::as_path)).collect();
     let (done, resumed) = match resume.as_ref().map(|path| (path, arguments.job(&chosen))) {
-        Some((path, job)) => Done::resume_with_options(path, &job).map(|(done, file)| (done, Some((Stream::of(file, path), job))))?,
+        Some((path, job)) => Done::resume_with_options(path, &job)
+            .map(|(done, file)| (done, Some((Stream::of(file, path), job))))?,
         None => (skip.as_ref().map(Done::open).transpose()?.unwrap_or_default(), None),
     };
     let saver = Saver::new(&arguments, &images, &inputs)?;
     let printer = Printer::new(&arguments, &inputs, resumed)?;
 
-    let is_open = move |input: &Result<Input>| !input.as_ref().is_ok_and(|input| input.bytes.is_none() && done.contains(&input.path));
+    let is_open = move |input: &Result<Input>| {
+        !input.as_ref().is_ok_and(|input| input.bytes.is_none() && done.contains(&input.path))
+    };
     let total = (!streaming).then(|| known.iter().filter(|input| is_open(input)).count() as u64);
     let decoder = Decoder::default().with_max_pixels((arguments.max_megapixels * 1e6) as u64);
     let by_path = resume.as_ref().map(|_| "--resume").or(detections.as_ref().map(|_| "--detections"));
@@ -146,7 +150,9 @@ impl Worker {
             (None, _) => self.decoder.open(&input.path)?,
             (Some(bytes), None) => self.decoder.decode(bytes)?,
             (Some(_), Some(option)) => {
-                let cause = format!("{option} can't tell one image on standard input from another: save it as a file");
+                let cause = format!(
+                    "{option} can't tell one image on standard input from another: save it as a file"
+                );
                 return Err(Error::InvalidOption(cause));
             }
         };
@@ -160,11 +166,22 @@ impl Worker {
                     Finder::Saved(saved) => (saved.of(&input.path, page, &image)?, None),
                 };
                 let time = self.timings.then(|| start.elapsed());
-                let subject = Subject { number, input, page, image: &image, profile: profile.as_deref(), found: &found };
+                let subject = Subject {
+                    number,
+                    input,
+                    page,
+                    image: &image,
+                    profile: profile.as_deref(),
+                    found: &found,
+                };
                 let unsaved = self.saver.save(&subject, detector);
                 Ok(Outcome { time, unsaved, ..Outcome::of(Ok(found)) })
             });
-            Outcome { page, pages, ..outcome.unwrap_or_else(|error| Outcome::of(Err(error.in_file(&input.path)))) }
+            Outcome {
+                page,
+                pages,
+                ..outcome.unwrap_or_else(|error| Outcome::of(Err(error.in_file(&input.path))))
+            }
         };
         Ok(file.with_icc_profiles().zip(1..).map(outcome).collect())
     }

@@ -79,7 +79,11 @@ fn contestants(arguments: &Eval) -> Result<Vec<(String, Kind, Options)>> {
     let mut tuned = Vec::new();
     for path in &arguments.weights {
         let Chosen { kind, weights } = Method { kind: None, weights: Some(path.clone()) }.choose()?;
-        tuned.push((path.display().to_string(), kind, weights.into_iter().fold(options.clone(), Options::with_weights)));
+        tuned.push((
+            path.display().to_string(),
+            kind,
+            weights.into_iter().fold(options.clone(), Options::with_weights),
+        ));
     }
     let named = |name: &str| arguments.detectors.iter().any(|detector| detector == name);
     let nothing_named = arguments.detectors.is_empty() && tuned.is_empty() && arguments.detections.is_empty();

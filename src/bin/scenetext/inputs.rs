@@ -54,7 +54,8 @@ fn files_of(path: &Path) -> Vec<Result<Input>> {
 
 /// No path has a zero byte, and every image has one near its start, unless a line ends before that.
 fn is_binary(start: &[u8]) -> bool {
-    start.contains(&0) || [&b"\x89PNG\r"[..], b"\xff\xd8\xff", b"%PDF-"].iter().any(|mark| start.starts_with(mark))
+    start.contains(&0)
+        || [&b"\x89PNG\r"[..], b"\xff\xd8\xff", b"%PDF-"].iter().any(|mark| start.starts_with(mark))
 }
 
 fn standard_input() -> Result<Inputs> {
@@ -89,7 +90,9 @@ fn listed(list: impl BufRead + Send + 'static) -> Inputs {
     Box::new(lines.flat_map(|line| {
         let line = match &line {
             Ok(line) => line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line),
-            Err(error) => return vec![Err(Error::Io(io::Error::new(error.kind(), error.to_string())).in_file("-"))],
+            Err(error) => {
+                return vec![Err(Error::Io(io::Error::new(error.kind(), error.to_string())).in_file("-"))];
+            }
         };
         // Spaces around a path are a slip of the hand, unless the file really has them.
         if path_of(line).exists() {
@@ -110,12 +113,15 @@ pub fn without_outputs<'a>(
         let paths: Vec<_> = inputs.iter().flatten().map(|input| input.path.as_path()).collect();
         let known = inputs.iter().flatten().zip(OutputFolder::create(folder, [])?.earlier_outputs(&paths));
         let outputs: HashSet<_> = known
-            .filter(|(input, output)| output.is_some_and(|with_its_image| with_its_image || input.subfolder.is_some()))
+            .filter(|(input, output)| {
+                output.is_some_and(|with_its_image| with_its_image || input.subfolder.is_some())
+            })
             .map(|(input, _)| input.path.clone())
             .collect();
         inputs.retain(|input| !input.as_ref().is_ok_and(|input| outputs.contains(&input.path)));
         if inputs.is_empty() && !outputs.is_empty() {
-            let cause = io::Error::other("the only images are earlier outputs: name another folder to save in");
+            let cause =
+                io::Error::other("the only images are earlier outputs: name another folder to save in");
             return Err(Error::from(cause).in_file(folder));
         }
     }

@@ -13,7 +13,9 @@ pub fn clean_up_on_signals() {
         // A shell goes on with its loop unless the program dies of the signal. The handler can't be
         // taken off to raise it again, but a program that takes this one's place starts without it.
         #[cfg(unix)]
-        let _ = std::os::unix::process::CommandExt::exec(std::process::Command::new("/bin/sh").args(["-c", "kill -INT $$"]));
+        let _ = std::os::unix::process::CommandExt::exec(
+            std::process::Command::new("/bin/sh").args(["-c", "kill -INT $$"]),
+        );
         std::process::exit(INTERRUPTED);
     });
 }

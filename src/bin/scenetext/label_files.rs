@@ -46,7 +46,8 @@ impl LabelFiles {
     pub fn add(&mut self, input: &Input, found: &Detections, level: Level) -> Result<()> {
         // PPOCRLabel opens one folder at a time, and looks for the labels in that.
         let beside = input.below(&self.out).filter(|_| self.format == Format::Paddle);
-        let source = if beside.is_some() { paddle_key(&input.path)? } else { relative_path(&self.out, &input.path)? };
+        let source =
+            if beside.is_some() { paddle_key(&input.path)? } else { relative_path(&self.out, &input.path)? };
         let text = self.list.add(Export::new(&source, found, level))?;
         let file = self.files.entry(beside.clone().unwrap_or_default()).or_default();
         file.text += &text;
@@ -64,7 +65,8 @@ impl LabelFiles {
         let save = |(subfolder, file): (PathBuf, LabelFile)| {
             let (path, text) = (folder.reserve_in(&subfolder, stem.as_ref(), ending), file.text + &end);
             format.save(&path, text.as_bytes())?;
-            let Some(path) = folder.reserve_exactly(subfolder.join(CACHE)).filter(|_| file.is_beside_images) else {
+            let Some(path) = folder.reserve_exactly(subfolder.join(CACHE)).filter(|_| file.is_beside_images)
+            else {
                 return Ok(());
             };
             let mut cache = OutputFile::create(&path, "cach", [])?;

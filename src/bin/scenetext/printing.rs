@@ -48,7 +48,8 @@ impl Printer {
     /// What there is to write for one image or page. An error here costs only that one.
     pub fn text(&mut self, input: &Input, outcome: &Outcome) -> Result<Vec<u8>> {
         let (Outcome { page, pages, found, time, unsaved }, path, level) = (outcome, &input.path, self.level);
-        let (report, mut text) = (|result| Report::new(path, result).with_page(*page).with_time(*time), Vec::new());
+        let (report, mut text) =
+            (|result| Report::new(path, result).with_page(*page).with_time(*time), Vec::new());
         let nameable = || self.format.export().map_or(Ok(()), |format| check_nameable(format, input, *page));
         match (&mut self.form, found.as_ref()) {
             (Form::Resumable(job), found) => {
@@ -58,7 +59,9 @@ impl Printer {
             }
             (Form::Jsonl, found) => report(found).write_jsonl(&mut text, level)?,
             (Form::Text, Ok(found)) => report(Ok(found)).write_text(&mut text, level)?,
-            (Form::List(list), Ok(found)) => text = nameable().and_then(|()| list.add(Export::new(path, found, level)))?.into(),
+            (Form::List(list), Ok(found)) => {
+                text = nameable().and_then(|()| list.add(Export::new(path, found, level)))?.into()
+            }
             (Form::Files(files), Ok(found)) => nameable().and_then(|()| files.add(input, found, level))?,
             _ => {}
         }
@@ -68,7 +71,9 @@ impl Printer {
     /// Gives the errors.
     pub fn finish(mut self) -> Vec<Error> {
         match self.form {
-            Form::List(list) => Vec::from_iter(self.stream.write(|out| out.write_all(list.finish().as_bytes())).err()),
+            Form::List(list) => {
+                Vec::from_iter(self.stream.write(|out| out.write_all(list.finish().as_bytes())).err())
+            }
             Form::Files(files) => files.save(),
             _ => Vec::new(),
         }

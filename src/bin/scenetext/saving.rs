@@ -74,7 +74,8 @@ impl Shelf {
             _ => input.subfolder.clone().unwrap_or_default(),
         };
         let subfolders: Vec<_> = images.iter().map(subfolder).collect();
-        let files = images.iter().map(|input| if input.bytes.is_some() { "stdin".as_ref() } else { &*input.path });
+        let files =
+            images.iter().map(|input| if input.bytes.is_some() { "stdin".as_ref() } else { &*input.path });
         let names: Vec<_> = if prefix.is_empty() {
             let wanted: Vec<_> = subfolders.iter().map(PathBuf::as_path).zip(files).collect();
             folder.reserve_all(&wanted, ending).into_iter().map(Some).collect()
@@ -96,7 +97,10 @@ impl Shelf {
         let taken = "another image has its stem, which is all that this format tells them by";
         let reserved = self.names[number].as_ref().ok_or_else(|| Error::InvalidLabels(taken.into()))?;
         let path = match page {
-            Some(page) => self.beside(reserved, &format!("page-{page}.{}", reserved.extension().unwrap_or_default().display())),
+            Some(page) => self.beside(
+                reserved,
+                &format!("page-{page}.{}", reserved.extension().unwrap_or_default().display()),
+            ),
             None => reserved.clone(),
         };
         let files = match self.product {
@@ -108,20 +112,32 @@ impl Shelf {
             Product::Stages => {
                 let stages = detector.map_or(Ok(Vec::new()), |detector| detector.stages(image))?;
                 let files = stages.iter().zip(1..).map(|(stage, i)| {
-                    Ok((self.beside(&path, &format!("{i}-{}.png", stage.name())), encode_png(stage.picture(), None)?))
+                    Ok((
+                        self.beside(&path, &format!("{i}-{}.png", stage.name())),
+                        encode_png(stage.picture(), None)?,
+                    ))
                 });
                 files.collect::<Result<_>>()?
             }
             Product::Crops(cropper) => {
-                let crops = found.regions(level).into_iter().zip((0..).map(|i| self.beside(&path, &format!("{i:04}.png"))));
+                let crops = found
+                    .regions(level)
+                    .into_iter()
+                    .zip((0..).map(|i| self.beside(&path, &format!("{i:04}.png"))));
                 cropper.files(image, profile, (&input.path, page), &Vec::from_iter(crops), &path)?
             }
-            Product::Redaction(redactor) => vec![(path, encode_png(&redactor.redact(image, found)?, profile)?)],
+            Product::Redaction(redactor) => {
+                vec![(path, encode_png(&redactor.redact(image, found)?, profile)?)]
+            }
             Product::Export(format) => {
                 check_nameable(format, input, page)?;
                 let folder = path.parent().unwrap_or(&path);
                 fs::create_dir_all(folder).map_err(|error| Error::from(error).in_file(folder))?;
-                let source = if input.bytes.is_some() { input.path.clone() } else { relative_path(folder, &input.path)? };
+                let source = if input.bytes.is_some() {
+                    input.path.clone()
+                } else {
+                    relative_path(folder, &input.path)?
+                };
                 let bytes = Export::new(&source, found, level).to_bytes(format, image)?;
                 if !format.is_picture() {
                     return format.save(path, &bytes);

@@ -95,7 +95,8 @@ impl Format {
     }
 
     fn says_the_same(self, old: &[u8], new: &[u8]) -> bool {
-        old == new || (self == Self::Page && xml::undated(old).is_some_and(|old| Some(old) == xml::undated(new)))
+        old == new
+            || (self == Self::Page && xml::undated(old).is_some_and(|old| Some(old) == xml::undated(new)))
     }
 }
 

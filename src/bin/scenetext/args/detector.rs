@@ -32,7 +32,9 @@ impl Method {
     pub fn choose(&self) -> Result<Chosen> {
         let weights = self.weights.as_ref().map(Weights::open).transpose()?;
         let kind = match (self.kind, self.weights.as_ref().zip(weights.as_ref())) {
-            (None, Some((path, weights))) => weights.detector().parse().map_err(|error: Error| error.in_file(path))?,
+            (None, Some((path, weights))) => {
+                weights.detector().parse().map_err(|error: Error| error.in_file(path))?
+            }
             (kind, _) => kind.unwrap_or_default(),
         };
         Ok(Chosen { kind, weights })

@@ -18,7 +18,9 @@ pub(super) fn plain_path<S: Serializer>(path: &Option<PathBuf>, serializer: S) -
 
 fn fields(arguments: &Detect) -> Map<String, Value> {
     // By way of text, since an f32 gains digits as a `Value`.
-    serde_json::to_string(arguments).and_then(|text| serde_json::from_str(&text)).expect("they are plain data")
+    serde_json::to_string(arguments)
+        .and_then(|text| serde_json::from_str(&text))
+        .expect("they are plain data")
 }
 
 impl Detect {
@@ -38,7 +40,11 @@ impl Detect {
             })
             .collect();
         flags.extend((*kind != Kind::default()).then(|| format!("--detector {kind}")));
-        flags.extend(weights.iter().map(|weights| format!("--weights crc32:{:08x}", crc32fast::hash(weights.as_bytes()))));
+        flags.extend(
+            weights
+                .iter()
+                .map(|weights| format!("--weights crc32:{:08x}", crc32fast::hash(weights.as_bytes()))),
+        );
         flags.sort();
         flags.join(" ")
     }
