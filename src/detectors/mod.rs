@@ -91,11 +91,6 @@ impl Kind {
         weights.onnx(graph(&weights)?, &["logits", "direction"])
     }
 
-    /// Fails for a method that leaves too much text in view to be trusted with redaction.
-    pub fn check_for_redaction(self) -> Result<()> {
-        Ok(())
-    }
-
     /// Whether its words have their characters.
     pub fn finds_chars(self) -> bool {
         self == Self::UnetGcn

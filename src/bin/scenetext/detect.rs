@@ -52,9 +52,6 @@ pub fn run(mut arguments: Detect) -> Result<ExitCode> {
     let Detect { method, options, level, timings, detections, redact, resume, skip, .. } = &arguments;
     let chosen = method.choose()?;
     check_level(chosen.kind, *level)?;
-    if redact.is_some() {
-        chosen.kind.check_for_redaction()?;
-    }
     options.start_threads()?;
     let build = || chosen.build(options.options().with_high_recall(options.high_recall || redact.is_some()));
     let detector = detections.is_none().then(build).transpose()?;

@@ -43,9 +43,6 @@ pub fn run(arguments: Video) -> Result<ExitCode> {
     }
     let chosen = method.choose()?;
     check_level(chosen.kind, *level)?;
-    if !draw {
-        chosen.kind.check_for_redaction()?;
-    }
     options.start_threads()?;
     let (detector, redactor) = (
         chosen.build(options.options().with_high_recall(options.high_recall || !draw))?,
