@@ -7,13 +7,17 @@ use scenetext::geometry::{Point, Rect};
 use scenetext::image::{GrayImage, Luma};
 use scenetext::ndarray::Array2;
 use scenetext::post::{Components, threshold};
-use scenetext::{Candidates, Detector, Image, Options, Passes, Pse, Region, Scan};
+use scenetext::{Candidates, Detector, Image, Needs, Options, Passes, Pse, Region, Scan};
 
 /// Takes each blot for a word, and is as sure as the blot is dark. From afar, it sees one giant word
 /// over the middle of the picture, with this score.
 struct Blots(f32);
 
 impl Scan for Blots {
+    fn needs(&self) -> Needs {
+        Needs::default()
+    }
+
     fn scan(&self, windows: &[Image<'_>]) -> scenetext::Result<Vec<Candidates>> {
         let words = |window: &Image<'_>| {
             if (window.width(), window.height()) == (299, 224) {
