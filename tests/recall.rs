@@ -61,16 +61,23 @@ fn high_recall() -> Options {
 
 #[test]
 fn a_doubtful_giant_on_a_plain_ground_is_a_drawing() {
-    assert_eq!(count(0.45, &[SURE, DOUBTFUL], PLAIN, Options::default()), [0, 1]);
-    assert_eq!(count(0.45, &[SURE, DOUBTFUL], PLAIN, high_recall()), [0, 2]);
-    assert_eq!(count(0.45, &[SURE], GRAINY, high_recall()), [1, 1]);
-    assert_eq!(count(0.99, &[SURE], PLAIN, high_recall()), [1, 1]);
+    assert_eq!(count(0.4, &[SURE, DOUBTFUL], PLAIN, Options::default()), [0, 1]);
+    assert_eq!(count(0.4, &[SURE, DOUBTFUL], PLAIN, high_recall()), [0, 2]);
+    assert_eq!(count(0.4, &[SURE], GRAINY, high_recall()), [1, 1]);
 }
 
 #[test]
-fn so_is_a_likely_one_that_has_labels_all_over_it() {
+fn a_fairly_likely_one_is_a_word() {
+    assert_eq!(count(0.6, &[SURE], PLAIN, Options::default()), [0, 1]);
+    assert_eq!(count(0.6, &[SURE], PLAIN, high_recall()), [1, 1]);
+}
+
+#[test]
+fn labels_or_bars_give_a_likely_one_away() {
     assert_eq!(count(0.85, &[SURE], PLAIN, high_recall()), [1, 1]);
     assert_eq!(count(0.85, &[SURE; 3], PLAIN, high_recall()), [0, 3]);
+    assert_eq!(count(0.85, &[DOUBTFUL; 3], PLAIN, Options::default()), [1, 0]);
+    assert_eq!(count(0.85, &[DOUBTFUL; 4], PLAIN, Options::default()), [0, 0]);
 }
 
 #[test]

@@ -4,11 +4,13 @@
 //! text's height in that look suits the scan. Of the candidates for one piece of text, the one that
 //! was seen best gives the outline.
 
+use super::bars::are_bars;
+use super::frame;
 use super::look::Seen;
 use super::seams::{EDGE, clearance};
 use crate::geometry::{Rect, RectIndex};
 use crate::sorting::SortByFloat;
-use crate::{Candidates, Needs, Word, parallel};
+use crate::{Candidates, Image, Needs, Word, parallel};
 
 /// The weight of another look's vote, against that of the look that found the candidate.
 const SECOND_OPINION: f32 = 0.3;
@@ -18,6 +20,10 @@ const DUPLICATE: f32 = 0.25;
 pub(super) const SAME_SIZE: f32 = 2.5;
 /// Certain text that is this many times lower than a candidate that it lies in is text of its own.
 const NESTED: f32 = 5.0;
+/// Text is large from this multiple of the scan's least height.
+pub(super) const LARGE_HEIGHT: f32 = 6.0;
+/// This many small words beside something large are the labels of a figure.
+pub(super) const LABELS: usize = 3;
 /// A score that leaves no doubt.
 pub(super) const CERTAIN: f32 = 0.9;
 
@@ -39,7 +45,7 @@ struct Rival {
 #[derive(Clone, Copy)]
 pub(super) struct Evidence<'a> {
     pub(super) seen: &'a [Seen],
-    pub(super) frame: Rect,
+    pub(super) image: &'a Image<'a>,
     pub(super) needs: &'a Needs,
     /// Whether its ground is plain.
     pub(super) plain: bool,
@@ -58,6 +64,7 @@ type Admit<'a> = &'a (dyn Fn(Verdict) -> bool + Sync);
 struct Fusion<'a> {
     seen: &'a [Seen],
     looks: &'a RectIndex,
+    image: &'a Image<'a>,
     frame: Rect,
     needs: &'a Needs,
     plain: bool,
@@ -66,7 +73,7 @@ struct Fusion<'a> {
 
 impl Evidence<'_> {
     pub(super) fn fuse(self, min_score: f32, admit: Admit<'_>) -> Candidates {
-        let Self { seen, frame, needs, plain } = self;
+        let Self { seen, image, needs, plain } = self;
         let looks = &RectIndex::new(seen.iter().map(|seen| seen.look.area));
         let level = |level: usize| {
             let entries = seen.iter().enumerate().flat_map(|(look, seen)| {
@@ -76,7 +83,7 @@ impl Evidence<'_> {
                     Entry { word, look, height, area: word.band.area() }
                 })
             });
-            Fusion { seen, looks, frame, needs, plain, entries: entries.collect() }
+            Fusion { seen, looks, image, frame: frame(image), needs, plain, entries: entries.collect() }
                 .survivors(min_score, admit)
         };
         let (words, lines) = rayon::join(|| level(0), || level(1));
@@ -103,7 +110,7 @@ impl Fusion<'_> {
             let (entry, score) = (&entries[i], scores[i]);
             admit(Verdict { score, height: entry.height, area: entry.area })
                 && !self.is_several_rows(entry, &rivals[i])
-                && !self.is_labelled_figure(entry, score, &rivals[i])
+                && !(self.plain && score < CERTAIN && self.is_figure(entry, score >= min_score, &rivals[i]))
         });
         let mut order: Vec<_> =
             single.map(|i| (scores[i] >= min_score, self.merit(&entries[i]), i)).collect();
@@ -211,14 +218,17 @@ impl Fusion<'_> {
         odds(entry.word.score).ln() - 2.0 * misfit + 0.3 * length - cut
     }
 
-    /// Whether a candidate is a chart or a diagram, whose bars look like letters from afar. Its labels
-    /// give it away: on a plain ground, a letter that has words all over it is seen without doubt.
-    fn is_labelled_figure(&self, entry: &Entry<'_>, score: f32, rivals: &[Rival]) -> bool {
+    /// Whether a candidate that is short of certain, on a plain ground, is a chart or a diagram. Its labels
+    /// give it away, since a letter that has words all over it is seen without doubt, or else its bars do.
+    /// Those are looked for only if it `counts` by its score.
+    fn is_figure(&self, entry: &Entry<'_>, counts: bool, rivals: &[Rival]) -> bool {
         let is_label = |rival: &&Rival| {
             let other = &self.entries[rival.entry];
             other.word.score > CERTAIN && NESTED * other.height < entry.height
         };
-        self.plain && score < CERTAIN && rivals.iter().filter(is_label).count() >= 3
+        let is_large = entry.height > LARGE_HEIGHT * self.needs.heights.start();
+        rivals.iter().filter(is_label).count() >= LABELS
+            || (counts && is_large && are_bars(self.image, entry.word.bounds()))
     }
 
     /// Whether another look shows a candidate to be two rows run together, or a whole block of

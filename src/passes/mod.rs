@@ -1,5 +1,6 @@
 //! Makes a detector of a scan. `docs/passes.md` gives the reasons for each step.
 
+mod bars;
 mod fuse;
 mod grid;
 mod ink;
@@ -107,7 +108,7 @@ impl<S: Scan> Passes<S> {
         let (frame, needs, options) = (frame(image), self.scan.needs(), &self.options);
         let (min_score, plain) = (options.min_score.unwrap_or(needs.min_score), ink::has_plain_ground(image));
         let seen = self.look(image, plain)?;
-        let evidence = Evidence { seen: &seen, frame, needs: &needs, plain };
+        let evidence = Evidence { seen: &seen, image, needs: &needs, plain };
         let mut lines = group(evidence.fuse(min_score, &|_| true), min_score, options.max_gap);
         spaces::mend_words(image, &mut lines, &seen, *needs.heights.start());
         if options.high_recall && options.min_score.is_none() {
