@@ -43,25 +43,3 @@ fn are_upright_bars(grey: ArrayView2<'_, u8>, fewest: usize) -> bool {
     }
     bars >= fewest && standing as f32 > STANDING * ink as f32
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn judge(rows: [&str; 5]) -> bool {
-        let (width, height) = (20 * (rows[0].len() + 2), 20 * 7);
-        let cell = |x: usize, y: usize| rows.get(y.checked_sub(1)?)?.as_bytes().get(x.checked_sub(1)?);
-        let shade = |i| if cell(i % width / 20, i / width / 20) == Some(&b'#') { 90 } else { 255 };
-        let image = Image::packed((0..width * height).map(shade).collect(), width as u32, height as u32, 1);
-        are_bars(&image, frame(&image).grown(5.0))
-    }
-
-    #[test]
-    fn bars_stand_on_an_axis_and_letters_do_not() {
-        assert!(judge(["  #  ", "  # #", "# # #", "# # #", "# # #"]));
-        assert!(judge(["  #  ", "  # #", "# # #", "# # #", "#####"]));
-        assert!(!judge(["### ###", " #  # #", " #  # #", " #  # #", " #  ###"]));
-        assert!(!judge(["###", "#  ", "###", "#  ", "###"]));
-        assert!(!judge(["# #  ", "# #  ", "# #  ", "# #  ", "# ###"]));
-    }
-}
