@@ -14,7 +14,7 @@ fn main() -> scenetext::Result<()> {
         .nth(1)
         .map_or(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/shop.jpg").into(), PathBuf::from);
     let image = scenetext::open(&path)?;
-    let (cropper, mut folder) = (Cropper::new(32, 0.15)?, OutputFolder::create("out", [path.as_path()])?);
+    let (cropper, folder) = (Cropper::new(32, 0.15)?, OutputFolder::create("out", [path.as_path()])?);
     for (i, word) in Pse::pretrained()?.detect(&image)?.words().enumerate() {
         let file = folder.reserve(&path, &format!("word-{i}.png"));
         save_png(&cropper.crop(&image, word), &file)?;

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use scenetext::dataset::SavedDetections;
 use scenetext::input::Decoder;
 use scenetext::output::Done;
-use scenetext::{Detections, Detector, Error, Image, Result};
+use scenetext::{Detections, Detector, Error, Result};
 
 use crate::args::Detect;
 use crate::inputs::{Input, Inputs, inputs_of, is_stdin, without_outputs};
@@ -154,7 +154,7 @@ impl Worker {
             }
         };
         let pages = Some(file.len()).filter(|&count| count > 1);
-        let outcome = |(decoded, page): (Result<(Image<'_>, Option<Vec<u8>>)>, usize)| {
+        let outcome = |(decoded, page): (Result<(_, Option<Vec<u8>>)>, usize)| {
             let page = pages.map(|_| page);
             let outcome = decoded.and_then(|(image, profile)| {
                 let start = Instant::now();
