@@ -1,5 +1,4 @@
 //! The folders of outputs, from one run to the next.
-#![cfg(feature = "cli")]
 
 mod command;
 mod common;

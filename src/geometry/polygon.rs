@@ -60,7 +60,7 @@ pub(crate) fn fill(
         crossings.clear();
         crossings.extend(crossing.map(|(a, b)| cell(a.lerp(b, (y - a.y) / (b.y - a.y)).x, columns)));
         crossings.sort_unstable();
-        crossings.chunks_exact(2).for_each(|pair| run(row, pair[0]..pair[1]));
+        crossings.as_chunks().0.iter().for_each(|&[from, to]| run(row, from..to));
     }
 }
 

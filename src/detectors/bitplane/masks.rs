@@ -42,9 +42,8 @@ pub(super) fn candidate_areas(response: &Array2<u8>, constants: &BitplaneConstan
     let level = otsu_level(values.iter().copied().step_by(7));
     let level = (constants.otsu_share * f32::from(level)) as u8;
     let strong = by_rows((rows.div_ceil(CELL), columns.div_ceil(CELL)), |y, out| {
-        let pairs = row(response, CELL * y)
-            .chunks_exact(CELL)
-            .zip(row(response, (CELL * y + 1).min(rows - 1)).chunks_exact(CELL));
+        let cells = |y: usize| row(response, y.min(rows - 1)).as_chunks::<CELL>().0.iter();
+        let pairs = cells(CELL * y).zip(cells(CELL * y + 1));
         out.iter_mut().zip(pairs).for_each(|(out, (a, b))| *out = a[0].max(a[1]).max(b[0]).max(b[1]) > level);
     });
     let mut mask = Array2::default((rows, columns));

@@ -222,10 +222,10 @@ fn measures(pivot: &Character, node: &Character) -> [f32; MEASURES] {
 }
 
 fn embed(measures: [f32; MEASURES], out: &mut [f32]) {
-    for (measure, out) in measures.into_iter().zip(out.chunks_exact_mut(2 * OCTAVES)) {
+    for (measure, out) in measures.into_iter().zip(out.as_chunks_mut::<{ 2 * OCTAVES }>().0) {
         let (mut sine, mut cosine) = measure.sin_cos();
-        for pair in out.chunks_exact_mut(2) {
-            pair.copy_from_slice(&[sine, cosine]);
+        for pair in out.as_chunks_mut().0 {
+            *pair = [sine, cosine];
             (sine, cosine) = (2.0 * sine * cosine, cosine * cosine - sine * sine);
         }
     }
