@@ -58,7 +58,7 @@ fn correcting_a_few_pre_labelled_pictures_ends_in_better_weights() {
     let pre_labelled = (3..8).map(|i| {
         let found = first.detect(&scenetext::open(set.join(format!("{i}.png"))).unwrap()).unwrap();
         let words = found.words().map(
-            |word| json!({"points": Vec::from_iter(word.polygon().iter().map(|point| [point.x, point.y]))}),
+            |word| json!({"points": Vec::from_iter(word.polygon().iter().map(|&point| <[f32; 2]>::from(point)))}),
         );
         format!("{i}.png\t{}\n", Value::from_iter(words))
     });

@@ -26,7 +26,7 @@ pub(super) fn sigma_forward<U: Unit>(unit: U, input: &Maps<U::Value>) -> Maps<U:
         || {
             for (pixel, out) in pixels {
                 for (points, out) in
-                    pixel.as_chunks().0[..count].chunks(GROUP).zip(out.chunks_exact_mut(GROUP))
+                    pixel.as_chunks().0[..count].chunks(GROUP).zip(out.as_chunks_mut::<GROUP>().0)
                 {
                     let [x, y, z] = by_axis(points);
                     for i in (0..GROUP).step_by(U::LANES) {
