@@ -2,8 +2,9 @@
 
 use std::fs;
 
+use scenetext::geometry::Rect;
 use scenetext::train::{Run, Source, Start};
-use scenetext::{Detector, Kind, Pse, Sigma};
+use scenetext::{Detector, Kind, Pse, Sigma, Word};
 use serde_json::{Value, json};
 
 use super::{detector, pictures, settings, sheets, train, until};
@@ -52,27 +53,33 @@ fn a_run_that_moved_with_its_pictures_and_lost_its_weights_goes_on() {
 fn correcting_a_few_pre_labelled_pictures_ends_in_better_weights() {
     let folder = tempfile::tempdir().unwrap();
     let set = folder.path().join("set");
-    let unseen = sheets(&set, |_, number| vec![number]);
-    let (corrected, first) =
-        (fs::read_to_string(set.join("labels.txt")).unwrap(), Pse::pretrained().unwrap());
-    let pre_labelled = (3..8).map(|i| {
+    let (unseen, first) = (sheets(&set, |_, _| Vec::new()), Pse::pretrained().unwrap());
+    // In three pictures, the outlines are made much higher.
+    let row = |i: usize| {
         let found = first.detect(&scenetext::open(set.join(format!("{i}.png"))).unwrap()).unwrap();
-        let words = found.words().map(
-            |word| json!({"points": Vec::from_iter(word.polygon().iter().map(|&point| <[f32; 2]>::from(point)))}),
-        );
-        format!("{i}.png\t{}\n", Value::from_iter(words))
-    });
-    let labels: String =
-        corrected.split_inclusive('\n').take(3).map(String::from).chain(pre_labelled).collect();
-    fs::write(set.join("labels.txt"), labels).unwrap();
+        let label = |word: &Word| {
+            let (own, mut corners) = (word.bounds(), word.polygon());
+            if i < 3 {
+                let higher =
+                    Rect::new(own.left(), own.top() - 0.6 * own.height(), own.width(), 2.2 * own.height());
+                corners = higher.corners().into();
+            }
+            json!({"points": Vec::from_iter(corners.into_iter().map(<[f32; 2]>::from))})
+        };
+        format!("{i}.png\t{}\n", Value::from_iter(found.words().map(label)))
+    };
+    fs::write(set.join("labels.txt"), String::from_iter((0..8).map(row))).unwrap();
 
-    let settings = settings(&folder, "rate = 3e-4").with_synthetic(0.0).with_steps(300);
+    let settings = settings(&folder, "rate = 3e-4").with_synthetic(0.0).with_steps(100);
     let run = Run::create(folder.path().join("run"), settings).unwrap();
     assert!(run.notes().iter().any(|note| note.contains("5 of 8")), "{:?}", run.notes());
     let outcome = until(Ok(run), 999).unwrap();
-    assert!(outcome.best().unwrap().f() > outcome.checks()[0].f() + 0.1, "{:?}", outcome.checks());
-    let count = |detector: &Pse| detector.detect(&unseen.image()).unwrap().words().count();
-    assert!(count(&detector(outcome.weights())) < count(&first));
+    assert!(outcome.best().unwrap().f() > outcome.checks()[0].f() + 0.3, "{:?}", outcome.checks());
+    let highest = |detector: &Pse| {
+        let found = detector.detect(&unseen.image()).unwrap();
+        found.words().map(|word| word.bounds().height()).fold(0.0, f32::max)
+    };
+    assert!(highest(&detector(outcome.weights())) > 1.3 * highest(&first));
 }
 
 #[test]

@@ -49,7 +49,7 @@ fn main() -> ExitCode {
         }
         Err(error) => {
             complain(&error);
-            ExitCode::from(if matches!(error.cause(), Error::InvalidOption(_)) { 2 } else { 1 })
+            ExitCode::from(if matches!(error, Error::InvalidOption(_)) { 2 } else { 1 })
         }
     }
 }

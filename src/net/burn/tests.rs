@@ -88,13 +88,9 @@ proptest! {
         let y = graph.conv_relu(x, if with_bias { conv.with_bias() } else { conv });
         graph.output(y);
         check(&graph, &native(Precision::F32), [false, frozen_norm], size, 1e-3);
-
-        // With no ReLU for rounding to tip.
-        let mut graph = Graph::new(1);
-        let x = graph.conv(Graph::INPUT, Conv::new("widen", groups * inputs, 3).with_bias());
-        let y = graph.conv(x, Conv::new("conv", groups * outputs, side).stride(stride).groups(groups).with_bias());
-        graph.output(y);
-        check(&graph, &native(Precision::Bf16), [false, true], size, 5e-2);
+        if inputs > 1 && size[0] * size[1] >= 40 {
+            check_bf16(&graph, frozen_norm, size, 0.9);
+        }
     }
 }
 
@@ -106,24 +102,28 @@ fn the_whole_of_pse() {
     }
 }
 
-/// Rounding tips some ReLUs, so gradients agree only roughly. A fault in the layout would leave no likeness.
-#[test]
-fn the_whole_of_pse_in_bf16() {
-    let (graph, images) =
-        (pse(serde_json::json!({"config": "compact"})), [1, 3, 3].map(|channels| picture(96, 64, channels)));
-    for frozen in [[false, true], [false, false]] {
-        let expected = findings(&graph, native(Precision::F32)[0], frozen, &images);
-        let found = findings(&graph, native(Precision::Bf16)[0], frozen, &images);
-        let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
-        let cosines = found.iter().zip(&expected).filter(|((name, _), _)| name.ends_with("conv.weight"));
-        let cosines: Vec<_> =
-            cosines.map(|((_, a), (_, b))| dot(a, b) / (dot(a, a) * dot(b, b)).sqrt()).collect();
-        println!("{cosines:?}");
-        assert!(cosines.iter().all(|&cosine| cosine > 0.5), "{cosines:?}");
+/// Rounding tips some ReLUs, so the gradients are compared by their directions.
+fn check_bf16(graph: &Graph, frozen_norm: bool, [width, height]: [u32; 2], least_cosine: f32) {
+    // A word holds two images, so one is left over.
+    let images = [1, 3, 3].map(|channels| picture(width, height, channels));
+    let expected = findings(graph, native(Precision::F32)[0], [false, frozen_norm], &images);
+    let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
+    for engine in native(Precision::Bf16) {
+        let found = findings(graph, engine, [false, frozen_norm], &images);
+        for ((name, a), (_, b)) in found.iter().zip(&expected).filter(|((_, a), _)| a.len() >= 64) {
+            let cosine = dot(a, b) / (dot(a, a) * dot(b, b)).sqrt();
+            assert!(!name.ends_with("weight") || cosine > least_cosine, "{engine:?} {name}: {cosine}");
+        }
     }
 }
 
-fn every_kind_of_layer(engines: &[Engine], tolerance: f32) {
+/// With batch statistics, a deep network of random weights would magnify the rounding beyond all likeness.
+#[test]
+fn the_whole_of_pse_in_bf16() {
+    check_bf16(&pse(serde_json::json!({"config": "compact"})), true, [96, 64], 0.85);
+}
+
+fn every_kind_of_layer() -> Graph {
     let mut graph = Graph::new(8);
     let g = &mut graph;
     let x = g.conv_relu(Graph::INPUT, Conv::new("stem", 8, 7).stride(2));
@@ -147,19 +147,23 @@ fn every_kind_of_layer(engines: &[Engine], tolerance: f32) {
     let sum = g.add_relu(head, x);
     let maps = g.shuffle(sum);
     g.output(maps);
-    for frozen_norm in [false, true] {
-        check(&graph, engines, [false, frozen_norm], [48, 32], tolerance);
-    }
+    graph
 }
 
 #[test]
 fn every_kind_of_layer_on_the_cpu() {
-    every_kind_of_layer(&native(Precision::F32), 1e-3);
+    for frozen_norm in [false, true] {
+        check(&every_kind_of_layer(), &native(Precision::F32), [false, frozen_norm], [48, 32], 1e-3);
+        check_bf16(&every_kind_of_layer(), frozen_norm, [48, 32], 0.9);
+    }
 }
 
 #[cfg(feature = "wgpu")]
 #[test]
 #[ignore = "needs a GPU adapter, if only a software one"]
 fn every_kind_of_layer_on_the_gpu() {
-    every_kind_of_layer(&[Engine { device: crate::Device::Gpu, ..STOCK }], 1e-3);
+    for frozen_norm in [false, true] {
+        let gpu = Engine { device: crate::Device::Gpu, ..STOCK };
+        check(&every_kind_of_layer(), &[gpu], [false, frozen_norm], [48, 32], 1e-3);
+    }
 }

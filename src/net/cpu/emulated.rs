@@ -55,7 +55,7 @@ impl Unit for Bf16 {
     }
 
     fn load(self, values: &[u16]) -> Vector {
-        from_fn(|i| values[i].widen())
+        from_fn(|i| Self::widen(values[i]))
     }
 
     fn store(self, vector: Vector, values: &mut [u16]) {

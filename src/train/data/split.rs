@@ -11,7 +11,7 @@ const MOST_HELD_OUT: usize = 100;
 const FEW: usize = 10;
 /// The most that uncorrected pictures count for together, against 1 for the rest. They repeat the
 /// very mistakes that were corrected in the others.
-const UNCORRECTED: f64 = 0.15;
+const UNCORRECTED: f64 = 0.05;
 
 pub(super) struct Split {
     /// The entries to train on, each with the sum of the weights up to it.
