@@ -41,7 +41,7 @@ fn other_options_are_refused() {
         "--margin 0.1 --draw out --detector sigma",
     ] {
         let line = format!("detect --resume found.jsonl {options} a.png b.png");
-        fail(&folder, &line, 2, "found.jsonl: it was started with `--draw out --margin 0.1`");
+        fail(&folder, &line, 1, "found.jsonl: it was started with `--draw out --margin 0.1`");
         assert!(read(&folder, "found.jsonl") == before, "{options}");
     }
     succeed(

@@ -56,7 +56,7 @@ pub fn run(arguments: Video) -> Result<ExitCode> {
         ),
     };
     let frames = Y4m::new(source).map_err(|error| error.in_file(name))?;
-    check_hold(arguments.hold, frames.frame_bytes()).map_err(|error| error.in_file(name))?;
+    check_hold(arguments.hold, frames.frame_bytes())?;
     // The shell may have opened a file as standard input.
     let inputs: Vec<_> =
         [&**input, "/dev/stdin".as_ref()].into_iter().chain(method.weights.as_deref()).collect();
