@@ -15,7 +15,7 @@ pub trait Detector: Send + Sync {
     /// The lines and words in `image`.
     fn detect(&self, image: &Image<'_>) -> Result<Detections>;
 
-    /// Pictures of how the method works, in order. They are of one look at the whole of `image`, at
+    /// Pictures of how the method works, in order. They are of one scan of the whole of `image`, at
     /// the scale that the options fix or else shrunk to at most 1280 pixels.
     fn stages(&self, _image: &Image<'_>) -> Result<Vec<Stage>> {
         Ok(Vec::new())
@@ -50,6 +50,7 @@ impl Stage {
 ///
 /// [`Passes`](crate::Passes) makes a [`Detector`] of any scan: it chooses windows and scales,
 /// and turns the candidates into lines and words.
+#[doc(alias = "model", alias = "inference")]
 pub trait Scan: Send + Sync {
     /// What the method needs of its windows.
     fn needs(&self) -> Needs;
@@ -61,6 +62,7 @@ pub trait Scan: Send + Sync {
 
 /// What a [`Scan`] needs of its windows, and how to read its scores.
 #[derive(Clone, Debug, PartialEq)]
+#[doc(alias = "requirements")]
 pub struct Needs {
     pub(crate) alignment: u32,
     pub(crate) margin: u32,

@@ -7,14 +7,14 @@ mod sorting;
 
 pub mod geometry;
 
-mod canvas;
+mod pixels;
+
 mod detections;
 mod detector;
 #[cfg(feature = "train")]
 mod dice;
 mod error;
 mod parallel;
-mod pixels;
 
 pub mod input;
 
@@ -23,7 +23,7 @@ pub mod net;
 
 pub mod post;
 
-mod passes;
+mod pipeline;
 
 pub mod dataset;
 
@@ -42,7 +42,7 @@ pub use detectors::{Bitplane, BitplaneConstants, Kind, Pse, SiftResnet, Sigma, U
 pub use error::{Error, Result};
 pub use input::{PixelFormat, decode, open};
 pub use net::{Device, Executor, InstructionSet, Precision, Weights};
-pub use passes::{Options, Passes};
+pub use pipeline::{Options, Passes};
 pub use pixels::Image;
 pub use post::Order;
 /// The versions of `image` and `ndarray` whose types are in this crate's interface.

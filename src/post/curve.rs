@@ -7,18 +7,16 @@ use std::collections::VecDeque;
 
 use ndarray::Array2;
 
-use super::Component;
-use super::outline::{centre, row_ends};
+use super::components::{Component, centre, row_ends};
 use crate::geometry::{Band, Point, Rect, RotatedRect, Spine, polygon};
-use crate::sorting::SortByFloat;
 
 /// A kernel that fills more of its rectangle than this is straight, with no need to walk it.
 const STRAIGHT_FILL: f32 = 0.7;
-/// A band is used if it has at most this share of the rectangle's area.
+/// A band is used if it has at most this fraction of the rectangle's area.
 const WORTH_BENDING: f32 = 0.85;
 /// How much further a band may reach on one side of its kernel than on the other.
 const LOPSIDED: f32 = 1.2;
-/// A middle line that strays from its chord by less than this share of the rectangle's height is straight.
+/// A middle line that strays from its chord by less than this fraction of the rectangle's height is straight.
 const LEAST_BOW: f32 = 0.08;
 const MAX_SEGMENTS: usize = 40;
 
@@ -59,8 +57,8 @@ fn kernel_spine(component: &Component) -> Option<Spine> {
     }
     let mut pieces = vec![(Point::default(), 0.0_f32); count];
     for cell in component.kernel() {
-        let share = (from_start[local(cell)] as f32 - from_end[local(cell)] as f32 + length) / (2.0 * length);
-        let (sum, cells) = &mut pieces[((share * count as f32) as usize).min(count - 1)];
+        let fraction = (from_start[local(cell)] as f32 - from_end[local(cell)] as f32 + length) / (2.0 * length);
+        let (sum, cells) = &mut pieces[((fraction * count as f32) as usize).min(count - 1)];
         (*sum, *cells) = (*sum + (centre(cell) - bounds.centre()), *cells + 1.0);
     }
     let mut points: Vec<_> = pieces
@@ -108,7 +106,7 @@ fn typical_extent(cells: &[Point], length: f32) -> Rect {
         *slice = slice.max(cell.y.abs());
     }
     let [above, below] = reach.map(|mut slices| {
-        slices.sort_by_float(|&value| value);
+        slices.sort_by(f32::total_cmp);
         slices[SLICES * 2 / 3]
     });
     // Text lies evenly about its kernel, so what is more on one side is the haze inside an arc.

@@ -2,12 +2,13 @@
 //!
 //! Each word goes to the line candidate that holds it, and a word that none holds stands alone.
 //! These pieces are the nodes of a graph, in which two are linked if one follows on from the other.
-//! A breadth-first search then gathers each line.
+//! Each connected component is a line.
 
-use super::connected;
+use rayon::prelude::*;
+
+use super::links::connected;
 use crate::geometry::{Band, Rect, RectIndex};
-use crate::sorting::SortByFloat;
-use crate::{Candidates, Line, Region, Word, parallel};
+use crate::{Candidates, Line, Region, Word};
 
 /// How unlike two pieces of one line may be.
 #[derive(Clone, Copy)]
@@ -69,7 +70,7 @@ pub fn group(candidates: Candidates, min_score: f32, max_gap: Option<f32>) -> Ve
             |a, b| spine.extent(b.band.points()).left - spine.extent(a.band.points()).right > widest,
         )
     };
-    parallel::map(connected(pieces.len(), links), 16, lines_of).into_iter().flatten().collect()
+    connected(pieces.len(), links).into_par_iter().with_min_len(16).flat_map_iter(lines_of).collect()
 }
 
 fn pieces(candidates: Candidates, min_score: f32) -> Vec<Piece> {
@@ -80,7 +81,7 @@ fn pieces(candidates: Candidates, min_score: f32) -> Vec<Piece> {
     lines.retain(usable);
 
     let index = RectIndex::new(lines.iter().map(Region::bounds));
-    let homes = parallel::map(&words, 32, |word| home(word, &lines, &index));
+    let homes: Vec<_> = words.par_iter().with_min_len(32).map(|word| home(word, &lines, &index)).collect();
 
     let index = RectIndex::new(words.iter().map(|word| word.bounds()));
     let with_bare_stretches = |line: Region| {
@@ -89,7 +90,7 @@ fn pieces(candidates: Candidates, min_score: f32) -> Vec<Piece> {
         let words = bands.into_iter().map(|band| Region { band, ..line }.into()).collect();
         Piece { line: Some(line), words }
     };
-    let mut pieces = parallel::map(lines, 16, with_bare_stretches);
+    let mut pieces: Vec<_> = lines.into_par_iter().with_min_len(16).map(with_bare_stretches).collect();
     for (word, home) in words.into_iter().zip(homes) {
         match home {
             Some(line) => pieces[line].words.push(word),
@@ -100,7 +101,7 @@ fn pieces(candidates: Candidates, min_score: f32) -> Vec<Piece> {
     pieces
 }
 
-/// The line that holds most of `word`, if one that it could be part of holds a fair share.
+/// The line that holds most of `word`, if one that it could be part of holds a fair part.
 fn home(word: &Region, lines: &[Region], index: &RectIndex) -> Option<usize> {
     let word = &word.band;
     // A column of words is not a line of them, however like one it looks from afar.
@@ -109,8 +110,8 @@ fn home(word: &Region, lines: &[Region], index: &RectIndex) -> Option<usize> {
         word.length() < 1.5 * word.height()
             || (along.dot(word.direction()).abs() > 0.7 && line.height() < 3.0 * word.height())
     };
-    let shares = index.touching(word.bounds()).into_iter().map(|i| (i, word.share_in(&lines[i].band)));
-    let homes = shares.filter(|&(i, share)| share >= 0.3 && suits(&lines[i].band));
+    let overlaps = index.touching(word.bounds()).into_iter().map(|i| (i, word.share_in(&lines[i].band)));
+    let homes = overlaps.filter(|&(i, inside)| inside >= 0.3 && suits(&lines[i].band));
     homes.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(i, _)| i)
 }
 
@@ -140,7 +141,7 @@ fn bare_stretches<'a>(line: &Band, words: impl Iterator<Item = &'a Band>) -> Vec
     if covered.is_empty() {
         return vec![line.clone()];
     }
-    covered.sort_by_float(|item| item.left);
+    covered.sort_by(|a, b| a.left.total_cmp(&b.left));
     covered.push(Rect::new(spine.length(), 0.0, 0.0, 0.0));
     let (mut stretches, mut left) = (Vec::new(), 0.0_f32);
     for extent in covered {

@@ -2,8 +2,7 @@
 
 use petgraph::graph::{NodeIndex, UnGraph};
 use petgraph::visit::Bfs;
-
-use crate::parallel;
+use rayon::prelude::*;
 
 /// The connected sets of the numbers below `count`, where `links` gives those that one is linked to.
 pub(crate) fn connected(count: usize, links: impl Fn(usize) -> Vec<usize> + Send + Sync) -> Vec<Vec<usize>> {
@@ -12,7 +11,7 @@ pub(crate) fn connected(count: usize, links: impl Fn(usize) -> Vec<usize> + Send
     }
     let mut graph = UnGraph::<(), ()>::default();
     let nodes: Vec<_> = (0..count).map(|_| graph.add_node(())).collect();
-    let links = parallel::map(0..count, 64, links);
+    let links: Vec<_> = (0..count).into_par_iter().with_min_len(64).map(links).collect();
     for (&node, others) in nodes.iter().zip(links) {
         graph.extend_with_edges(others.into_iter().map(|other| (node, nodes[other])));
     }

@@ -1,9 +1,8 @@
-//! Reading order, by cutting the page along its gaps.
+//! Reading order, by recursive XY-cut.
 
 use crate::Line;
 use crate::geometry::{Point, Rect};
 use crate::names::named_enum;
-use crate::sorting::SortByFloat;
 
 /// Layouts that nest deeper than this are read row by row from there, which bounds the time.
 const MAX_DEPTH: usize = 24;
@@ -36,7 +35,7 @@ pub fn reading_order(lines: Vec<Line>, order: Order, right_to_left: bool) -> Vec
         Rect::around(
             line.band
                 .ribs()
-                .flat_map(|[top, bottom]| [0.25, 0.75].map(|share| upright(top.lerp(bottom, share)))),
+                .flat_map(|[top, bottom]| [0.25, 0.75].map(|at| upright(top.lerp(bottom, at)))),
         )
     };
     let items = lines.iter().map(core).enumerate().collect();
@@ -67,7 +66,7 @@ fn page_direction(lines: &[Line]) -> Point {
         .unwrap_or_default();
     // The median by length, since long lines show the skew best.
     let mut bands: Vec<_> = near(axis).collect();
-    bands.sort_by_float(|item| axis.cross(item.direction()));
+    bands.sort_by(|a, b| axis.cross(a.direction()).total_cmp(&axis.cross(b.direction())));
     let mut left = bands.iter().map(|band| band.length()).sum::<f32>() / 2.0;
     let median = bands.into_iter().find(|band| {
         left -= band.length();
@@ -90,7 +89,7 @@ fn bounds(items: &[Item]) -> Rect {
 
 /// Parts `items` wherever there is a gap along one axis.
 fn cut(mut items: Vec<Item>, span: fn(Rect) -> [f32; 2]) -> Vec<Vec<Item>> {
-    items.sort_by_float(|item| span(item.1)[0]);
+    items.sort_by(|a, b| span(a.1)[0].total_cmp(&span(b.1)[0]));
     let (mut parts, mut end) = (Vec::<Vec<Item>>::new(), f32::MIN);
     for item in items {
         match parts.last_mut() {
@@ -103,13 +102,13 @@ fn cut(mut items: Vec<Item>, span: fn(Rect) -> [f32; 2]) -> Vec<Vec<Item>> {
 }
 
 fn by_rows(mut items: Vec<Item>) -> Vec<Item> {
-    items.sort_by_float(|item| item.1.centre().y);
+    items.sort_by(|a, b| a.1.centre().y.total_cmp(&b.1.centre().y));
     let mut rest = &mut items[..];
     while let Some(&(_, first)) = rest.first() {
         let level =
             |(_, rect): &&Item| rect.centre().y - first.centre().y <= rect.height().min(first.height());
         let (row, below) = rest.split_at_mut(rest.iter().take_while(level).count().max(1));
-        row.sort_by_float(|item| item.1.left);
+        row.sort_by(|a, b| a.1.left.total_cmp(&b.1.left));
         rest = below;
     }
     items

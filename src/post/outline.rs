@@ -1,25 +1,8 @@
 //! Fits a band to a component.
 
-use super::Component;
+use super::components::{Component, row_ends};
 use super::curve::curved_band;
 use crate::geometry::{Band, Point, RotatedRect};
-
-/// The middle of the cell at a row and a column.
-pub(super) fn centre([y, x]: [usize; 2]) -> Point {
-    Point::new(x as f32 + 0.5, y as f32 + 0.5)
-}
-
-/// The first and the last cell of each row, which have the same convex hull as all the cells.
-pub(super) fn row_ends(cells: impl Iterator<Item = [usize; 2]> + Clone) -> Vec<Point> {
-    let (top, bottom) =
-        cells.clone().fold((usize::MAX, 0), |(top, bottom), [y, _]| (top.min(y), bottom.max(y)));
-    let mut rows = vec![(usize::MAX, 0); (bottom + 1).saturating_sub(top)];
-    for [y, x] in cells {
-        let (first, last) = &mut rows[y - top];
-        (*first, *last) = (x.min(*first), x.max(*last));
-    }
-    rows.into_iter().zip(top..).flat_map(|((first, last), y)| [[y, first], [y, last]].map(centre)).collect()
-}
 
 impl Component {
     /// The band that the component lies on: a rectangle, or a strip that follows it if it bends.

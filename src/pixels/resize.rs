@@ -1,12 +1,10 @@
-//! Resamples and pads images.
-//!
-//! `fast_image_resize` is no quicker at this, and is very slow to compile.
+//! Resizes images with a triangle filter, straight from rows of any stride.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x4};
+use rayon::prelude::*;
 
-use crate::geometry::{Point, Rect};
-use crate::{Image, parallel};
+use super::image::Image;
 
 /// The work, in values read, that is worth a thread.
 const TASK: usize = 1 << 16;
@@ -29,9 +27,9 @@ impl Filter {
             let centre = (start + (f64::from(i) + 0.5) * step - 0.5).clamp(0.0, (side - 1) as f64);
             let first = ((centre - radius + 1.0) as usize).min(side - taps);
             let weight = |at: usize| (radius - (at as f64 - centre).abs()).max(0.0) as f32;
-            let share = (first..first + taps).map(weight).sum::<f32>().recip();
+            let scale = (first..first + taps).map(weight).sum::<f32>().recip();
             firsts.push(first);
-            weights.extend((first..first + taps).map(|at| weight(at) * share));
+            weights.extend((first..first + taps).map(|at| weight(at) * scale));
         }
         Self { taps, firsts, weights }
     }
@@ -89,61 +87,9 @@ pub(crate) fn resized(image: &Image<'_>, part: [[f64; 2]; 2], [width, height]: [
     let row = width as usize * image.channels;
     let run = TASK.div_ceil(row * filters[0].taps * filters[1].taps).max(4);
     let mut data = vec![0; row * height as usize];
-    parallel::chunks(
-        &mut data,
-        run * row,
-        1,
-        &|i, out| dispatch!(Level::new(), simd => rows(simd, image, &filters, i * run, out)),
-    );
+    let fill = |(i, out)| dispatch!(Level::new(), simd => rows(simd, image, &filters, i * run, out));
+    data.par_chunks_mut(run * row).enumerate().for_each(fill);
     Image::packed(data, width, height, image.channels)
-}
-
-/// A `part` of `image`, made fit to be interpolated at `scale`, which would alias if it shrinks much.
-/// With it comes where a point of `image` is in it.
-pub(crate) fn for_sampling<'a>(
-    image: &'a Image<'_>,
-    part: Rect,
-    scale: f32,
-) -> (Image<'a>, impl Fn(Point) -> Point + use<>) {
-    let part = super::frame(image).intersection(part.grown(2.0 / scale));
-    let (source, corner, gain) = if scale < 0.75 && part.width().min(part.height()) >= 1.0 {
-        let size = [part.width(), part.height()].map(|side| (side * scale * 1.2).ceil());
-        let spans = [[part.left, part.width()], [part.top, part.height()]].map(|span| span.map(f64::from));
-        let gain = [size[0] / part.width(), size[1] / part.height()];
-        (resized(image, spans, size.map(|side| side as u32)), [part.left, part.top], gain)
-    } else {
-        (image.crop(0, 0, image.width, image.height), [0.0; 2], [1.0; 2])
-    };
-    (source, move |point: Point| Point::new((point.x - corner[0]) * gain[0], (point.y - corner[1]) * gain[1]))
-}
-
-/// `image` inside a border of its ground colour.
-pub(super) fn bordered(image: &Image<'_>, border: u32) -> Image<'static> {
-    let (channels, last) = (image.channels, image.height as usize - 1);
-    // Even where ink touches all four sides, it is seldom most of what lies along the long ones.
-    let mut ground: Vec<_> = if image.width >= image.height {
-        [0, last].into_iter().flat_map(|y| image.row(y).chunks(channels)).collect()
-    } else {
-        (0..=last)
-            .flat_map(|y| [image.row(y).chunks(channels).next(), image.row(y).rchunks(channels).next()])
-            .flatten()
-            .collect()
-    };
-    // It is seldom most of the inside either, and not of both at once.
-    let inside = (0..=last).flat_map(|y| image.row(y).chunks(channels));
-    ground.extend(inside.step_by(image.width.min(image.height) as usize / 4 + 1));
-    let middle = ground.len() / 2;
-    let (_, colour, _) = ground
-        .select_nth_unstable_by_key(middle, |pixel| pixel.iter().map(|&value| u32::from(value)).sum::<u32>());
-
-    let (width, height) = (image.width + 2 * border, image.height + 2 * border);
-    let mut data = colour.repeat(width as usize * height as usize);
-    for (y, row) in
-        data.chunks_mut(width as usize * channels).skip(border as usize).take(last + 1).enumerate()
-    {
-        row[border as usize * channels..][..image.row(y).len()].copy_from_slice(image.row(y));
-    }
-    Image::packed(data, width, height, channels)
 }
 
 #[cfg(test)]

@@ -1,22 +1,25 @@
-//! Tells which way up a line is, by looking at it lying on each of its sides.
+//! Tells which way up a line is, by scanning it lying on each of its sides.
 //!
 //! A network that has mostly seen upright text takes many an upside-down word for an upright one.
 //! Between the two quarter turns it has no such habit, so there it judges by the letters.
 
-use super::{scan_all, straightened};
+use rayon::prelude::*;
+
+use super::scan::scan_all;
 use crate::geometry::{Band, Point, Rect};
-use crate::{Candidates, Image, Line, Needs, Result, Scan, parallel};
+use crate::pixels::straightened;
+use crate::{Candidates, Image, Line, Needs, Result, Scan};
 
 /// Lines that are shown to the scan at once.
 const BATCH: usize = 64;
-/// The most of a line that is looked at, in text heights.
+/// The most of a line that is scanned, in text heights.
 const LENGTH: f32 = 6.0;
 /// The height at which it is shown, as a multiple of the scan's least.
 const SHOWN: f32 = 3.2;
 /// A line that seems upright is questioned only if the scan's doubt is above this.
 const DOUBTFUL: f32 = 0.12;
-/// The weights, beside 1 for the second look, of the first look and of what parallel lines show.
-const FIRST_SIGHT: f32 = 0.4;
+/// The weights, beside 1 for the second scan, of the first one and of what parallel lines show.
+const FIRST_SCAN: f32 = 0.4;
 const PARALLELS: f32 = 1.5;
 /// The way that text runs if nothing tells: rightwards, or down a column or the spine of a book.
 const USUAL: Point = Point::new(0.1, 0.3);
@@ -24,7 +27,7 @@ const USUAL: Point = Point::new(0.1, 0.3);
 const SECTORS: usize = 18;
 
 /// Turns round those of `lines` that read better the other way up.
-pub(super) fn turn_upright(scan: &impl Scan, image: &Image<'_>, lines: &mut [Line]) -> Result<()> {
+pub(super) fn orient(scan: &impl Scan, image: &Image<'_>, lines: &mut [Line]) -> Result<()> {
     let needs = scan.needs();
     let doubts: Vec<_> = lines.iter().map(doubt).collect();
     // Of a method that tells no direction, there is nothing to ask.
@@ -35,14 +38,14 @@ pub(super) fn turn_upright(scan: &impl Scan, image: &Image<'_>, lines: &mut [Lin
     let sure: Vec<_> = (0..lines.len()).map(|i| if in_question(&i) { 0.0 } else { evidence[i] }).collect();
     // No answer could outweigh a page of lines that surely run the same way.
     let backing = backing(lines, &sure);
-    let open = |&i: &usize| FIRST_SIGHT * evidence[i] + backing[i] < 1.0;
+    let open = |&i: &usize| FIRST_SCAN * evidence[i] + backing[i] < 1.0;
     let questioned: Vec<_> = (0..lines.len()).filter(in_question).filter(open).collect();
     for batch in questioned.chunks(BATCH) {
-        let views = parallel::map(batch, 1, |&i| both_ways(image, &lines[i], &needs));
+        let views: Vec<_> = batch.par_iter().map(|&i| both_ways(image, &lines[i], &needs)).collect();
         let found = scan_all(scan, views.as_flattened())?;
         for ((&i, views), found) in batch.iter().zip(&views).zip(found.chunks(2)) {
             let agreement = (downwards(&views[0], &found[0]) - downwards(&views[1], &found[1])) / 2.0;
-            evidence[i] = agreement + FIRST_SIGHT * evidence[i];
+            evidence[i] = agreement + FIRST_SCAN * evidence[i];
         }
     }
 

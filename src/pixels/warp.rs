@@ -1,8 +1,8 @@
-//! The pixels along a band, as a level picture.
+//! Samples an image along a band, or under any other warp, without aliasing.
 
-use super::for_sampling;
-use crate::Image;
-use crate::geometry::Band;
+use super::image::Image;
+use super::resize::resized;
+use crate::geometry::{Band, Point, Rect};
 
 /// What lies on `band`, with its top edge at the top and its start on the left. Beyond the image,
 /// its edge goes on.
@@ -24,4 +24,23 @@ pub(crate) fn straightened(image: &Image<'_>, band: &Band, size: [u32; 2]) -> Im
         }
     }
     Image::packed(data, size[0], size[1], image.channels)
+}
+
+/// A `part` of `image`, made fit to be interpolated at `scale`, which would alias if it shrinks much.
+/// With it comes where a point of `image` is in it.
+pub(crate) fn for_sampling<'a>(
+    image: &'a Image<'_>,
+    part: Rect,
+    scale: f32,
+) -> (Image<'a>, impl Fn(Point) -> Point + use<>) {
+    let part = image.bounds().intersection(part.grown(2.0 / scale));
+    let (source, corner, gain) = if scale < 0.75 && part.width().min(part.height()) >= 1.0 {
+        let size = [part.width(), part.height()].map(|side| (side * scale * 1.2).ceil());
+        let spans = [[part.left, part.width()], [part.top, part.height()]].map(|span| span.map(f64::from));
+        let gain = [size[0] / part.width(), size[1] / part.height()];
+        (resized(image, spans, size.map(|side| side as u32)), [part.left, part.top], gain)
+    } else {
+        (image.crop(0, 0, image.width, image.height), [0.0; 2], [1.0; 2])
+    };
+    (source, move |point: Point| Point::new((point.x - corner[0]) * gain[0], (point.y - corner[1]) * gain[1]))
 }

@@ -1,8 +1,11 @@
-//! Packs many small pictures into a few, so that a scan wastes nothing on their edges.
+//! Skyline bin packing of many small pictures into a few, so that a scan wastes nothing on their edges.
 
 use std::cmp::Reverse;
 
+use rayon::prelude::*;
+
 use crate::geometry::{Point, Rect, RectIndex};
+use crate::pixels::on_background;
 use crate::{Candidates, Image, Word};
 
 /// Pictures start on multiples of this many pixels across.
@@ -11,86 +14,75 @@ const COLUMN: u32 = 8;
 const GUTTER: u32 = 8;
 
 /// Where some pictures go.
-pub(super) struct Sheet {
+pub(super) struct Mosaic {
     pub(super) size: [u32; 2],
     /// The number of each, and its left and top.
     pub(super) places: Vec<(usize, [u32; 2])>,
 }
 
-/// A sheet that is being filled.
+/// A mosaic that is being filled.
 struct Open {
-    sheet: Sheet,
+    mosaic: Mosaic,
     size: [u32; 2],
     /// How far down each of its columns is taken.
-    floor: Vec<u32>,
+    skyline: Vec<u32>,
 }
 
 impl Open {
     fn new(size: [u32; 2]) -> Self {
-        let floor = vec![0; (size[0] + GUTTER).div_ceil(COLUMN) as usize];
-        Self { sheet: Sheet { size: [0; 2], places: Vec::new() }, size, floor }
+        let skyline = vec![0; (size[0] + GUTTER).div_ceil(COLUMN) as usize];
+        Self { mosaic: Mosaic { size: [0; 2], places: Vec::new() }, size, skyline }
     }
 
     /// Puts a picture as high as it will go, if there is room.
     fn place(&mut self, i: usize, [across, down]: [u32; 2]) -> Option<()> {
         let (columns, slack) =
             ((across + GUTTER).div_ceil(COLUMN) as usize, self.size[0].checked_sub(across)?);
-        let tops = self.floor.windows(columns).map(|under| under.iter().fold(0, |top, &at| at.max(top)));
+        let tops = self.skyline.windows(columns).map(|under| under.iter().fold(0, |top, &at| at.max(top)));
         let (top, column) =
             tops.zip(0..=slack / COLUMN).min().filter(|(top, _)| top + down <= self.size[1])?;
-        self.floor[column as usize..][..columns].fill(top + down);
-        let (left, Sheet { size, places }) = (column * COLUMN, &mut self.sheet);
+        self.skyline[column as usize..][..columns].fill(top + down);
+        let (left, Mosaic { size, places }) = (column * COLUMN, &mut self.mosaic);
         places.push((i, [left, top]));
         *size = [size[0].max(left + across), size[1].max(top + down)];
         Some(())
     }
 }
 
-/// Sheets that hold `pictures`, each a number and a size. One is higher than `height` only if a
+/// Mosaics that hold `pictures`, each a number and a size. One is higher than `height` only if a
 /// picture is.
-pub(super) fn pack(mut pictures: Vec<(usize, [u32; 2])>, height: u32, alignment: u32) -> Vec<Sheet> {
-    /// Only so many of the last sheets are tried, so that the time does not grow with their number.
+pub(super) fn pack(mut pictures: Vec<(usize, [u32; 2])>, height: u32, alignment: u32) -> Vec<Mosaic> {
+    /// Only so many of the last mosaics are tried, so that the time does not grow with their number.
     const TRIED: usize = 16;
-    // Each sheet is as wide as its first picture, unless that is narrow, and the rest fill the holes.
+    // Each mosaic is as wide as its first picture, unless that is narrow, and the rest fill the holes.
     pictures.sort_by_key(|&(_, [across, down])| Reverse((down > height, across.div_ceil(height), down)));
     let mut open: Vec<Open> = Vec::new();
     for (i, size) in pictures {
         let first = open.len().saturating_sub(TRIED);
-        if open[first..].iter_mut().find_map(|sheet| sheet.place(i, size)).is_none() {
+        if open[first..].iter_mut().find_map(|mosaic| mosaic.place(i, size)).is_none() {
             let room = if size[1] > height { size } else { [size[0].max(2 * height), height] };
-            let mut sheet = Open::new(room.map(|side| side.next_multiple_of(alignment)));
-            sheet.place(i, size).expect("it is made to fit");
-            open.push(sheet);
+            let mut mosaic = Open::new(room.map(|side| side.next_multiple_of(alignment)));
+            mosaic.place(i, size).expect("it is made to fit");
+            open.push(mosaic);
         }
     }
     let aligned =
-        |Open { sheet, .. }| Sheet { size: sheet.size.map(|side| side.next_multiple_of(alignment)), ..sheet };
+        |Open { mosaic, .. }| Mosaic { size: mosaic.size.map(|side| side.next_multiple_of(alignment)), ..mosaic };
     open.into_iter().map(aligned).collect()
 }
 
-impl Sheet {
-    /// Whether the first of its `pictures` fills it.
-    pub(super) fn is_one_picture(&self, pictures: &[Image<'_>]) -> bool {
-        self.size == [pictures[0].width, pictures[0].height]
-    }
-
-    /// `pictures` are those of its places. What is left over has the colour of most of their corners.
-    pub(super) fn draw(&self, pictures: &[Image<'_>]) -> Image<'static> {
-        let (channels, [width, height]) = (pictures[0].channels, self.size);
-        let mut corners: Vec<_> = pictures.iter().map(|picture| &picture.row(0)[..channels]).collect();
-        let ground = corners.select_nth_unstable(pictures.len() / 2).1;
-        let mut data = ground.repeat(width as usize * height as usize);
-        for (&(_, [left, top]), picture) in self.places.iter().zip(pictures) {
-            let rows = data.chunks_mut(width as usize * channels).skip(top as usize);
-            for (row, y) in rows.zip(0..picture.height as usize) {
-                row[left as usize * channels..][..picture.row(y).len()].copy_from_slice(picture.row(y));
-            }
+impl Mosaic {
+    /// `picture` gives the one of a number. What is left over has the first one's background.
+    pub(super) fn draw<'a>(&self, picture: impl Fn(usize) -> Image<'a> + Sync) -> Image<'a> {
+        let mut pictures: Vec<_> = self.places.par_iter().map(|place| picture(place.0)).collect();
+        if self.size == [pictures[0].width, pictures[0].height] {
+            return pictures.remove(0);
         }
-        Image::packed(data, width, height, channels)
+        on_background(self.size, &pictures, self.places.iter().map(|place| place.1))
     }
 
-    /// What was `found` on the sheet, for each of its places and in that picture's pixels.
-    pub(super) fn share_out(&self, found: Candidates, sizes: &[[u32; 2]]) -> Vec<Candidates> {
+    /// What was `found` on the mosaic, for each of its places and in that picture's pixels.
+    pub(super) fn unpack(&self, found: Candidates, sizes: &[[u32; 2]]) -> Vec<Candidates> {
         if self.places.len() == 1 {
             return vec![found];
         }
@@ -98,7 +90,7 @@ impl Sheet {
             Rect::new(left as f32, top as f32, sizes[i][0] as f32, sizes[i][1] as f32)
         };
         let rects: Vec<_> = self.places.iter().map(rect).collect();
-        let (index, mut shares) =
+        let (index, mut unpacked) =
             (RectIndex::new(rects.iter().copied()), vec![Candidates::default(); rects.len()]);
         let parts = |word: Word| {
             let mut homes = index.touching(Rect::around(word.band.middle()));
@@ -118,10 +110,10 @@ impl Sheet {
             };
             homes.into_iter().filter_map(part).collect::<Vec<_>>()
         };
-        found.words.into_iter().flat_map(parts).for_each(|(i, word)| shares[i].words.push(word));
+        found.words.into_iter().flat_map(parts).for_each(|(i, word)| unpacked[i].words.push(word));
         let lines = found.lines.into_iter().map(Word::from).flat_map(parts);
-        lines.for_each(|(i, line)| shares[i].lines.push(line.region));
-        shares
+        lines.for_each(|(i, line)| unpacked[i].lines.push(line.region));
+        unpacked
     }
 }
 
@@ -133,11 +125,11 @@ mod tests {
     #[test]
     fn every_picture_has_a_place_of_its_own() {
         let sizes: Vec<_> = (0..300).map(|i| [1 + i * 397 % 1280, 1 + i * 89 % 200]).collect();
-        let sheets = pack(sizes.iter().copied().enumerate().collect(), 256, 32);
-        let mut placed: Vec<_> = sheets.iter().flat_map(|sheet| &sheet.places).map(|place| place.0).collect();
+        let mosaics = pack(sizes.iter().copied().enumerate().collect(), 256, 32);
+        let mut placed: Vec<_> = mosaics.iter().flat_map(|mosaic| &mosaic.places).map(|place| place.0).collect();
         placed.sort_unstable();
         assert_eq!(placed, (0..300).collect::<Vec<_>>());
-        for Sheet { size, places } in &sheets {
+        for Mosaic { size, places } in &mosaics {
             let end = |&(i, at): &(usize, [u32; 2])| [0, 1].map(|axis| at[axis] + sizes[i][axis]);
             assert!(size[0] <= 1280 && size[1] <= 256);
             for (n, a) in places.iter().enumerate() {
@@ -151,11 +143,11 @@ mod tests {
 
     #[test]
     fn a_line_across_two_pictures_is_parted() {
-        let sheet = Sheet { size: [224, 32], places: vec![(0, [0, 0]), (1, [112, 0])] };
+        let mosaic = Mosaic { size: [224, 32], places: vec![(0, [0, 0]), (1, [112, 0])] };
         let line = Region::new(Rect::new(10.0, 8.0, 190.0, 16.0).into(), 0.9);
-        let shares = sheet.share_out(Candidates::new(Vec::<Word>::new(), vec![line]), &[[100, 32]; 2]);
-        for share in shares {
-            let [line] = &share.lines[..] else { panic!("{share:?}") };
+        let unpacked = mosaic.unpack(Candidates::new(Vec::<Word>::new(), vec![line]), &[[100, 32]; 2]);
+        for part in unpacked {
+            let [line] = &part.lines[..] else { panic!("{part:?}") };
             assert!(line.bounds().left >= 0.0 && line.bounds().right <= 100.0 && line.band.length() > 75.0);
         }
     }

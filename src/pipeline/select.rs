@@ -1,8 +1,10 @@
 //! Keeps the words that the options ask for, and makes their outlines final.
 
-use super::Options;
+use rayon::prelude::*;
+
+use super::options::Options;
 use crate::geometry::{Band, Point, Rect};
-use crate::{Line, Region, Word, parallel};
+use crate::{Line, Region, Word};
 
 /// Pixels around a line, whose outline would otherwise cross those of its words here and there.
 const LINE_MARGIN: f32 = 1.0;
@@ -12,7 +14,7 @@ fn core(band: &Band) -> Vec<Point> {
     let (length, rim) = (band.length().max(1.0), 0.25 * band.height().min(band.length()).max(1.0));
     let steps = ((length / rim) as usize).clamp(2, 1024);
     let ribs = band.ribs_at((1..steps).map(|i| i as f32 / steps as f32));
-    ribs.flat_map(|[top, bottom]| [0.25, 0.5, 0.75].map(|share| top.lerp(bottom, share))).collect()
+    ribs.flat_map(|[top, bottom]| [0.25, 0.5, 0.75].map(|fraction| top.lerp(bottom, fraction))).collect()
 }
 
 /// A word is where its middle is. With high recall, any part of it that is asked for is enough, or
@@ -41,6 +43,6 @@ pub(super) fn select(lines: Vec<Line>, options: &Options, frame: Rect) -> Vec<Li
             finish(&line.region.band.grown(LINE_MARGIN)).or_else(|| Some(words.first()?.band.clone()))?;
         Some(Line::new(Region::new(band, line.region.score), words))
     };
-    let parts = lines.into_iter().flat_map(|line| line.split(wanted, |_, _| false));
-    parallel::map(parts, 16, finished).into_iter().flatten().collect()
+    let parts = lines.into_par_iter().with_min_len(16).flat_map_iter(|line| line.split(wanted, |_, _| false));
+    parts.filter_map(finished).collect()
 }

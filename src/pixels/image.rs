@@ -5,7 +5,7 @@ use std::fmt;
 
 use image::{GrayImage, RgbImage};
 
-use crate::geometry::Point;
+use crate::geometry::{Point, Rect};
 
 /// An upright, opaque image of 8-bit grey or RGB pixels, owned or borrowed. It is never empty.
 ///
@@ -41,6 +41,10 @@ impl Image<'_> {
     /// The number of rows.
     pub fn height(&self) -> u32 {
         self.height
+    }
+
+    pub(crate) fn bounds(&self) -> Rect {
+        Rect::new(0.0, 0.0, self.width as f32, self.height as f32)
     }
 
     pub(crate) fn row(&self, y: usize) -> &[u8] {

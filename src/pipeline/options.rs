@@ -1,3 +1,5 @@
+//! What a user can set.
+
 use crate::error::require;
 use crate::geometry::Rect;
 use crate::net::Engine;
@@ -35,13 +37,13 @@ pub struct Options {
 }
 
 impl Options {
-    /// Looks once, with the image enlarged by this factor, which is above 0 and at most 8.
+    /// Scans once, with the image enlarged by this factor, which is above 0 and at most 8.
     pub fn with_scale(mut self, factor: f32) -> Self {
         self.scale = Some(Scale::Factor(factor));
         self
     }
 
-    /// Looks once, with the image scaled so that its longer side has this many pixels, up to 8192.
+    /// Scans once, with the image scaled so that its longer side has this many pixels, up to 8192.
     pub fn with_long_side(mut self, pixels: u32) -> Self {
         self.scale = Some(Scale::LongSide(pixels));
         self
@@ -72,9 +74,10 @@ impl Options {
         self
     }
 
-    /// Widens every region on all sides by this share of its height, from 0 to 10.
-    pub fn with_margin(mut self, share: f32) -> Self {
-        self.margin = share;
+    /// Widens every region on all sides by this fraction of its height, from 0 to 10.
+    #[doc(alias = "unclip")]
+    pub fn with_margin(mut self, fraction: f32) -> Self {
+        self.margin = fraction;
         self
     }
 
@@ -99,13 +102,14 @@ impl Options {
     }
 
     /// Reports text that scores at least this, from 0 to 1. Each detector has its own default.
+    #[doc(alias = "threshold")]
     pub fn with_min_score(mut self, score: f32) -> Self {
         self.min_score = Some(score);
         self
     }
 
     /// Leans towards reporting what may be text, as redaction should, at the cost of many more false
-    /// alarms. It adds doubtful words to those that are found without it, unless a least score is set.
+    /// alarms. It adds doubtful words to those that are found without it, unless a threshold is set.
     /// It also keeps a word that is only partly in a rectangle to search, or partly outside those to ignore.
     pub fn with_high_recall(mut self, high_recall: bool) -> Self {
         self.high_recall = high_recall;

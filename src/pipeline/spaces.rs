@@ -3,10 +3,11 @@
 //! Where the letters around a cut stand clear of each other, a true space is plainly wider than the
 //! gaps between them. Where they don't, as in blurred or joined writing, the cut stays.
 
-use super::fuse::CERTAIN;
-use super::look::Seen;
+use rayon::prelude::*;
+use super::merge::CERTAIN;
+use super::view::Scanned as Seen;
 use crate::geometry::{Band, Point, RectIndex};
-use crate::{Image, Line, Region, Word, parallel};
+use crate::{Image, Line, Region, Word};
 
 /// Samples to a text height, along the line and across it.
 const ALONG: usize = 32;
@@ -29,8 +30,8 @@ pub(super) fn mend_words(image: &Image<'_>, lines: &mut [Line], seen: &[Seen], l
         index.touching(a.bounds()).into_iter().any(|i| holds(wholes[i]))
     };
     // Ink on a plain ground gets only one look, and speaks for itself.
-    let plain = RectIndex::new(seen.iter().filter(|seen| seen.look.alone).map(|seen| seen.look.area));
-    parallel::map(lines, 8, |line| {
+    let plain = RectIndex::new(seen.iter().filter(|seen| seen.view.isolated).map(|seen| seen.view.area));
+    lines.par_iter_mut().with_min_len(8).for_each(|line| {
         let one_word = |a: &Word, b: &Word| {
             (!plain.touching(a.bounds()).is_empty() || seen_whole(&a.band, &b.band))
                 && is_false_cut(image, &a.band, &b.band, lowest)

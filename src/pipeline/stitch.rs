@@ -1,76 +1,48 @@
-//! Makes one result of the overlapping tiles of a look.
+//! Makes one result of the overlapping tiles of a view.
 //!
 //! Candidates of different tiles that lie on each other are the same text. Of each such group, the
 //! tile that saw it all with most room around it is believed. If no tile saw it all, it is longer
 //! than the overlap, and its pieces are joined.
 
-use super::look::{Levels, Look};
+use super::view::{EDGE, Scanned, View};
 use crate::geometry::{Band, Rect, RectIndex};
 use crate::post::connected;
 use crate::{Region, Word};
 
-/// Text that comes this close to a window's edge, in the window's pixels, may go on beyond it.
-pub(super) const EDGE: f32 = 6.0;
-
-pub(super) struct Tile {
-    /// In the image's pixels, as is what it found.
-    pub(super) area: Rect,
-    pub(super) found: Levels,
-}
-
-/// How far `rect` is inside those edges of `area` that are not also edges of `whole`.
-pub(super) fn clearance(rect: Rect, area: Rect, whole: Rect) -> f32 {
-    let inset = |inner: Rect, outer: Rect| {
-        [
-            inner.left - outer.left,
-            inner.top - outer.top,
-            outer.right - inner.right,
-            outer.bottom - inner.bottom,
-        ]
-    };
-    let edges = inset(rect, area).into_iter().zip(inset(area, whole));
-    edges.filter(|&(_, beyond)| beyond > 0.25).fold(f32::INFINITY, |least, (room, _)| least.min(room))
-}
-
-pub(super) fn stitch(mut tiles: Vec<Tile>, look: Look) -> Levels {
+/// What the `tiles` of `whole` found, as if it had been scanned in one piece.
+pub(super) fn stitch(mut tiles: Vec<Scanned>, whole: View) -> Scanned {
     if tiles.len() == 1 {
-        return tiles.remove(0).found;
+        return tiles.remove(0);
     }
-    let areas: Vec<_> = tiles.iter().map(|tile| tile.area).collect();
-    let seams = Seams { index: RectIndex::new(areas.iter().copied()), areas, look };
-    [0, 1].map(|level| {
-        let found = tiles.iter_mut().map(|tile| std::mem::take(&mut tile.found[level]));
-        seams.level(
-            found
-                .enumerate()
-                .flat_map(|(tile, words)| words.into_iter().map(move |word| (tile, word)))
-                .collect(),
-        )
-    })
+    let views: Vec<_> = tiles.iter().map(|tile| tile.view).collect();
+    let seams = Seams { index: RectIndex::new(views.iter().map(|view| view.area)), views, whole: whole.area };
+    let level = |level: usize| {
+        let each = tiles.iter_mut().map(|tile| std::mem::take(&mut tile.found[level])).enumerate();
+        seams.level(each.flat_map(|(tile, words)| words.into_iter().map(move |word| (tile, word))).collect())
+    };
+    Scanned { view: whole, found: [0, 1].map(level) }
 }
 
 struct Seams {
-    areas: Vec<Rect>,
+    views: Vec<View>,
     index: RectIndex,
-    look: Look,
+    whole: Rect,
 }
 
 impl Seams {
-    /// The room around `rect` in a tile, in the window's pixels.
+    /// The room around `rect` in a tile, in the tile's pixels.
     fn room(&self, rect: Rect, tile: usize) -> f32 {
-        clearance(rect, self.areas[tile], self.look.area) * self.look.scale
+        self.views[tile].clearance(rect, self.whole)
     }
 
     /// Whether another tile has all of `rect`, and more room around it.
     fn better_seen_elsewhere(&self, tile: usize, rect: Rect) -> bool {
-        self.index
-            .touching(rect)
-            .into_iter()
-            .any(|other| self.room(rect, other) > self.room(rect, tile).max(EDGE))
+        let own = self.room(rect, tile).max(EDGE);
+        self.index.touching(rect).into_iter().any(|other| self.room(rect, other) > own)
     }
 
     fn same_text(&self, (tile, word): &(usize, Word), (other_tile, other): &(usize, Word)) -> bool {
-        let shared = self.areas[*tile].intersection(self.areas[*other_tile]);
+        let shared = self.views[*tile].area.intersection(self.views[*other_tile].area);
         let parts = word.band.part_in(shared).zip(other.band.part_in(shared));
         parts.is_some_and(|(a, b)| a.share_in(&b).max(b.share_in(&a)) > 0.4)
     }

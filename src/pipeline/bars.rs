@@ -4,7 +4,7 @@
 
 use ndarray::{Array2, ArrayView2, s};
 
-use super::{frame, resized};
+use crate::pixels::resized;
 use crate::Image;
 use crate::geometry::Rect;
 
@@ -19,7 +19,7 @@ const FEWEST: [usize; 2] = [3, 4];
 
 /// Whether what is in `area`, on a plain ground, is bars that rise from below or reach out from the left.
 pub(super) fn are_bars(image: &Image<'_>, area: Rect) -> bool {
-    let area = area.intersection(frame(image));
+    let area = area.intersection(image.bounds());
     if area.is_empty() {
         return false;
     }

@@ -1,0 +1,213 @@
+//! Makes one set of candidates of those that views at several scales found.
+//!
+//! Every view that had a candidate's place in it has a vote on its score, and is trusted as far as the
+//! text's height in that view suits the scan. Non-maximum suppression then keeps the best outline.
+
+use rayon::prelude::*;
+
+use super::bars::are_bars;
+use super::view::{EDGE, Scanned};
+use crate::geometry::{Rect, RectIndex, suppress};
+use crate::{Candidates, Image, Needs, Word};
+
+/// The weight of another view's vote, against that of the view that found the candidate.
+const SECOND_OPINION: f32 = 0.3;
+/// A candidate is a duplicate if better ones cover this fraction of it.
+const DUPLICATE: f32 = 0.25;
+/// Of the rest, one that has this fraction in a larger one is a scrap of that.
+const SCRAP: f32 = 0.6;
+/// Text whose heights differ by more than this factor is not the same text.
+pub(super) const SAME_SIZE: f32 = 2.5;
+/// Certain text that is this many times lower than a candidate that it lies in is text of its own.
+const NESTED: f32 = 5.0;
+/// A score that leaves no doubt.
+pub(super) const CERTAIN: f32 = 0.9;
+/// Under this multiple of the scan's least height, in the image's own pixels, a candidate scores less.
+const SMUDGE: f32 = 1.35;
+const LABELS: f32 = 3.0;
+const BARS: f32 = 6.0;
+const ROWS: f32 = 0.7;
+const BLOCK: f32 = 0.05;
+const MISFIT: f32 = 2.0;
+const LENGTH: f32 = 0.3;
+const CUT: f32 = 10.0;
+
+struct Entry<'a> {
+    word: &'a Word,
+    view: usize,
+    height: f32,
+    area: f32,
+}
+
+/// A candidate of another view that overlaps, and the fraction of this one that lies in it.
+type Rival = (usize, f32);
+
+/// The candidates of one level.
+struct Merger<'a> {
+    scanned: &'a [Scanned],
+    views: &'a RectIndex,
+    image: &'a Image<'a>,
+    needs: &'a Needs,
+    entries: Vec<Entry<'a>>,
+}
+
+/// `admit` is given a candidate and its score after the vote. One that it refuses can't displace another.
+pub(super) fn merge(
+    image: &Image<'_>,
+    needs: &Needs,
+    scanned: &[Scanned],
+    min_score: f32,
+    admit: impl Fn(&Word, f32) -> bool + Sync,
+) -> Candidates {
+    let views = &RectIndex::new(scanned.iter().map(|scanned| scanned.view.area));
+    let level = |level: usize| {
+        let entries = scanned.iter().enumerate().flat_map(|(view, scanned)| {
+            scanned.found[level].iter().map(move |word| {
+                // A lone, narrow letter is easier to see than its width says, but not by much.
+                let height = word.band.height().min(2.0 * word.band.length());
+                Entry { word, view, height, area: word.band.area() }
+            })
+        });
+        Merger { scanned, views, image, needs, entries: entries.collect() }.survivors(min_score, &admit)
+    };
+    let (words, lines) = rayon::join(|| level(0), || level(1));
+    Candidates { words, lines: lines.into_iter().map(|line| line.region).collect() }
+}
+
+fn odds(score: f32) -> f32 {
+    let score = score.clamp(1e-3, 1.0 - 1e-3);
+    score / (1.0 - score)
+}
+
+impl Merger<'_> {
+    fn survivors(&self, min_score: f32, admit: impl Fn(&Word, f32) -> bool) -> Vec<Word> {
+        let entries = &self.entries;
+        let index = RectIndex::new(entries.iter().map(|entry| entry.word.bounds()));
+        let judge = |entry| {
+            let rivals = self.rivals(entry, &index);
+            ((self.vote(entry, &rivals), self.merit(entry)), rivals)
+        };
+        let ((scores, merits), rivals): ((Vec<_>, Vec<_>), Vec<_>) =
+            entries.par_iter().with_min_len(32).map(judge).unzip();
+        let plain = crate::pixels::has_plain_background(self.image);
+        let is_text = |&i: &usize| {
+            admit(entries[i].word, scores[i])
+                && !self.is_several_rows(&entries[i], &rivals[i])
+                && !(plain && scores[i] < CERTAIN && self.is_figure(&entries[i], scores[i] >= min_score, &rivals[i]))
+        };
+        // Small print can lie on or in a huge letter.
+        let is_nested = |small: usize, large: usize| {
+            scores[small] > CERTAIN && NESTED * entries[small].height < entries[large].height
+        };
+        // Doubtful candidates never displace those that will be reported.
+        let nms = |mut order: Vec<usize>, rank: &dyn Fn(usize) -> f32, most: f32| {
+            let sure = |i: usize| scores[i] >= min_score;
+            order.sort_by(|&a, &b| sure(b).cmp(&sure(a)).then(rank(b).total_cmp(&rank(a))));
+            let is_duplicate = |at: usize, kept: &[usize]| {
+                let i = order[at];
+                let stands = |j: usize| kept.iter().any(|&at| order[at] == j) && !is_nested(i, j) && !is_nested(j, i);
+                rivals[i].iter().filter(|rival| stands(rival.0)).map(|rival| rival.1).sum::<f32>() >= most
+            };
+            let bounds: Vec<_> = order.iter().map(|&i| entries[i].word.bounds()).collect();
+            suppress(&bounds, is_duplicate).into_iter().map(|at| order[at]).collect::<Vec<_>>()
+        };
+        let kept = nms((0..entries.len()).filter(is_text).collect(), &|i| merits[i], DUPLICATE);
+        let scored = |i: usize| {
+            let mut word = entries[i].word.clone();
+            word.region.score = scores[i];
+            word
+        };
+        nms(kept, &|i| entries[i].area, SCRAP).into_iter().map(scored).collect()
+    }
+
+    /// In the order of their views.
+    fn rivals(&self, entry: &Entry<'_>, index: &RectIndex) -> Vec<Rival> {
+        let inside = |other: &Entry<'_>| {
+            // Sampled on the smaller of the two, which the larger one's samples could miss.
+            let (own, theirs) = (&entry.word.band, &other.word.band);
+            if entry.area <= other.area {
+                own.share_in(theirs)
+            } else {
+                theirs.share_in(own) * other.area / entry.area
+            }
+        };
+        let others =
+            index.touching(entry.word.bounds()).into_iter().filter(|&i| self.entries[i].view != entry.view);
+        others.map(|i| (i, inside(&self.entries[i]))).filter(|rival| rival.1 > 0.0).collect()
+    }
+
+    /// Whether a candidate may go on beyond the edge of a view.
+    fn is_cut(&self, view: usize, entry: &Entry<'_>) -> bool {
+        let view = self.scanned[view].view;
+        let edge = if !view.isolated { EDGE } else { ISOLATED_EDGE };
+        view.clearance(entry.word.bounds(), self.image.bounds()) < edge
+    }
+
+    /// From 0 to 1: how well a view could show a candidate's text.
+    fn trust(&self, view: usize, entry: &Entry<'_>) -> f32 {
+        let (height, heights) = (entry.height * self.scanned[view].view.scale, &self.needs.heights);
+        let ramp =
+            |value: f32, none: f32, full: f32| ((value / none).ln() / (full / none).ln()).clamp(0.01, 1.0);
+        let suits = ramp(height / heights.start(), 0.8, 4.0) * ramp(height / heights.end(), 2.0, 0.7);
+        if self.is_cut(view, entry) { suits * 0.05 } else { suits }
+    }
+
+    /// The mean of the scores that the views give to a candidate's place, weighted by trust.
+    fn vote(&self, entry: &Entry<'_>, rivals: &[Rival]) -> f32 {
+        let own = self.trust(entry.view, entry);
+        let (mut sum, mut total) = (own * entry.word.score, own);
+        let centre = Rect::around([self.image.bounds().nearest(entry.word.band.centre())]);
+        for view in self.views.touching(centre).into_iter().filter(|&view| view != entry.view) {
+            let (mut score, mut covered) = (0.0, 0.0_f32);
+            for (other, inside) in rivals.iter().map(|&(i, inside)| (&self.entries[i], inside)) {
+                if other.view == view && other.height.max(entry.height) < SAME_SIZE * other.height.min(entry.height) {
+                    (score, covered) = (score + inside * other.word.score, covered + inside);
+                }
+            }
+            let weight = SECOND_OPINION * self.trust(view, entry);
+            // Outlines differ a little, so covering most of the candidate is full agreement.
+            (sum, total) = (sum + weight * score / covered.max(0.6), total + weight);
+        }
+        // Enlarging adds no detail: what has few pixels in the image itself is more often a smudge.
+        let odds = odds(sum / total) * (entry.height / (SMUDGE * self.needs.heights.start())).min(1.0).powi(2);
+        odds / (1.0 + odds)
+    }
+
+    /// How good a candidate's outline is likely to be.
+    fn merit(&self, entry: &Entry<'_>) -> f32 {
+        let best_height = (self.needs.heights.start() * self.needs.heights.end()).sqrt();
+        let misfit = (entry.height * self.scanned[entry.view].view.scale / best_height).ln().abs();
+        // A long word scores about as well as its pieces do, and is more often right.
+        let length = (entry.word.band.length() / entry.height).ln();
+        let cut = if self.is_cut(entry.view, entry) { CUT } else { 0.0 };
+        odds(entry.word.score).ln() - MISFIT * misfit + LENGTH * length - cut
+    }
+
+    fn is_figure(&self, entry: &Entry<'_>, counts: bool, rivals: &[Rival]) -> bool {
+        let is_label = |rival: &&Rival| {
+            let other = &self.entries[rival.0];
+            other.word.score > CERTAIN && NESTED * other.height < entry.height
+        };
+        let is_large = entry.height > BARS * self.needs.heights.start();
+        rivals.iter().filter(is_label).count() as f32 >= LABELS
+            || (counts && is_large && are_bars(self.image, entry.word.bounds()))
+    }
+
+    /// Whether another view shows a candidate to be two rows run together, or a whole block of
+    /// smaller print that looks like a word from afar.
+    fn is_several_rows(&self, entry: &Entry<'_>, rivals: &[Rival]) -> bool {
+        // The patches of a level are one view between them.
+        let view = |rival: &Rival| Some(self.entries[rival.0].view).filter(|&i| !self.scanned[i].view.isolated);
+        rivals.chunk_by(|a, b| view(a) == view(b)).any(|rivals| {
+            let filled_by = |height: f32, count: usize, fraction: f32| {
+                let lower = rivals.iter().filter(|rival| {
+                    let other = &self.entries[rival.0];
+                    other.word.score > CERTAIN && other.height < height * entry.height
+                });
+                lower.clone().count() >= count && lower.map(|rival| rival.1).sum::<f32>() > fraction
+            };
+            filled_by(0.7, 2, ROWS) || filled_by(SAME_SIZE.recip(), 4, BLOCK)
+        })
+    }
+}
+const ISOLATED_EDGE: f32 = 0.0;
