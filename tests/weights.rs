@@ -101,10 +101,7 @@ fn tensors_must_fit_the_config() {
         drop(net.insert("head.out.bias".into(), TensorView::new(Dtype::F32, vec![26], &NANS).unwrap()))
     });
     assert_says(&made("pse", config, &nans), "not finite");
-    assert_says(
-        &made("pse", &config.replace("[16,32]", "[16,48]"), &net),
-        "its config needs [48, 16, 3, 3]",
-    );
+    assert_says(&made("pse", &config.replace("[16,32]", "[16,48]"), &net), "its config needs [48, 16, 3, 3]");
     assert_says(&made("pse", &config.replace("\"scales\":4", "\"scales\":0"), &net), "make no network");
     assert_says(&made("pse", "[]", &net), "config can't be read");
 }

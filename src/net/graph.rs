@@ -7,7 +7,7 @@ use super::layer::{Conv, Input, Layer, Node, Op, Pool};
 pub struct Graph {
     pub(crate) layers: Vec<Layer>,
     pub(crate) outputs: Vec<Node>,
-    alignment: usize,
+    pub(crate) alignment: usize,
     /// How many of the layers are the encoder.
     pub(crate) encoder: usize,
 }

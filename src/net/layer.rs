@@ -4,7 +4,7 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Node(pub(crate) usize);
 
-/// A square convolution, padded by half its size.
+/// A square convolution. It is padded with zeros, so that a side of n cells becomes n / stride, rounded up.
 #[derive(Clone, Debug)]
 pub struct Conv {
     /// What its tensors' names start with.
@@ -36,6 +36,11 @@ impl Conv {
     /// Puts a bias in place of the normalisation.
     pub fn with_bias(self) -> Self {
         Self { norm: false, ..self }
+    }
+
+    /// The rows of zeros above its input, and the columns to the left of it.
+    pub(crate) fn padding(&self) -> usize {
+        if self.stride == 1 { self.size / 2 } else { (self.size - 1) / 2 }
     }
 }
 

@@ -50,7 +50,7 @@ fn naive_conv(x: &Array3<f32>, conv: &Conv) -> Array3<f32> {
     Array3::from_shape_fn(shape, |(o, row, column)| {
         let mut sum = 0.0;
         for ([y, xx], [dy, dx]) in
-            window(x, [row, column].map(|at| (at * stride) as isize - size as isize / 2), [size; 2])
+            window(x, [row, column].map(|at| (at * stride) as isize - conv.padding() as isize), [size; 2])
         {
             for i in 0..inputs {
                 sum += x[[o / (outputs / groups) * inputs + i, y, xx]]

@@ -203,7 +203,7 @@ pub(super) fn model(graph: &Graph, tensors: &Tensors<'_>, names: &[&str]) -> Res
         };
         let ConvParams { weight, bias, .. } = ConvParams::load(conv, shape, tensors)?;
         let (weight, bias) = (model.floats(&shape, &weight), model.floats(&shape[..1], &bias));
-        let pads = [[conv.size / 2; 2], [(conv.size - 1) / 2; 2]].concat();
+        let pads = [[conv.padding(); 2], [conv.size - 1 - conv.padding(); 2]].concat();
         let window = [
             ints("kernel_shape", &shape[2..]),
             ints("strides", &[conv.stride; 2]),

@@ -87,6 +87,14 @@ proptest! {
     }
 
     #[test]
+    fn patch_convolution_of_the_input(image in pictures(), outputs in channels(), alignment in select(vec![4, 32])) {
+        let mut graph = Graph::new(alignment);
+        let y = graph.conv_relu(Graph::INPUT, Conv::new("stem", outputs, 4).stride(4));
+        graph.output(y);
+        check_graph(&graph, &image, 2e-5);
+    }
+
+    #[test]
     fn grouped_convolution_of_a_slice(image in pictures(), groups in 2..=5_usize, start in select(vec![0, 16]), stride in 1..=2_usize) {
         check(&image, 1, 16 * groups + 16, |g, x| {
             let part = g.slice(x, start, 16 * groups);

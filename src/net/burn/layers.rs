@@ -56,11 +56,11 @@ fn sigma<const D: usize>(axes: [Tensor<D>; 3]) -> Tensor<D> {
 /// burn's own convolution, with the channels first.
 pub(super) fn convolved(conv: &Conv, x: Tensor<4>, weight: Tensor<4>, bias: Option<Tensor<1>>) -> Tensor<4> {
     let cells = [2, 3].map(|axis| x.dims()[axis].div_ceil(conv.stride));
-    // An even size gives a row and a column too many.
-    cropped(
-        conv2d(x, weight, bias, ConvOptions::new([conv.stride; 2], [conv.size / 2; 2], [1; 2], conv.groups)),
-        cells,
-    )
+    let before = conv.padding();
+    // At stride 1 an even size is padded alike on both sides, and gives a row and a column too many.
+    let after = before.max(conv.size - 1 - before);
+    let options = ConvOptions::new_with_padding([conv.stride; 2], [(before, after); 2], [1; 2], conv.groups);
+    cropped(conv2d(x, weight, bias, options), cells)
 }
 
 pub(super) fn relu_if(relu: bool, x: Tensor<4>) -> Tensor<4> {

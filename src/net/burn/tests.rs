@@ -95,6 +95,15 @@ proptest! {
 }
 
 #[test]
+fn a_patch_convolution() {
+    let mut graph = Graph::new(16);
+    let x = graph.conv_relu(Graph::INPUT, Conv::new("stem", 32, 4).stride(4));
+    let y = graph.conv(x, Conv::new("conv", 16, 4).stride(4));
+    graph.output(y);
+    check(&graph, &native(Precision::F32), [false, true], [48, 32], 1e-3);
+}
+
+#[test]
 fn the_whole_of_pse() {
     let graph = pse(serde_json::json!({"config": "compact"}));
     for frozen in [[false, false], [false, true], [true, true]] {

@@ -105,8 +105,8 @@ pub(super) fn convolve<U: Unit, const VECTORS: usize, const PIXELS: usize>(
 
 impl<U: Unit> Job<'_, U> {
     fn rows<const VECTORS: usize, const PIXELS: usize>(&self, rows: Range<usize>, out: &mut [U::Value]) {
-        let Filters { size, stride, grouped, .. } = *self.filters;
-        let (width, inset) = (self.layout.width, 1 - size / 2);
+        let Filters { stride, padding, grouped, .. } = *self.filters;
+        let (width, inset) = (self.layout.width, 1 - padding);
         let mut tiles = [Tile { input: [0; PIXELS], addend: [0; PIXELS], output: [0; PIXELS] }; STRIP];
         let (channels, addend) = (self.layout.channels, self.finish.addend.as_ref());
         let (shift, addend_step) = addend.map_or((0, 0), |(source, shift)| (*shift, source.layout.channels));

@@ -17,6 +17,7 @@ pub(super) struct Filters {
     pub(super) gains: Vec<f32>,
     pub(super) size: usize,
     pub(super) stride: usize,
+    pub(super) padding: usize,
     pub(super) grouped: bool,
     /// The words of input that each output sums.
     pub(super) depth: usize,
@@ -94,6 +95,15 @@ impl Filters {
                 block.zip(&words).for_each(|(row, &word)| row[i - first] = word);
             }
         }
-        Self { weights, bias, gains, size: conv.size, stride: conv.stride, grouped, depth }
+        Self {
+            weights,
+            bias,
+            gains,
+            size: conv.size,
+            stride: conv.stride,
+            padding: conv.padding(),
+            grouped,
+            depth,
+        }
     }
 }

@@ -190,11 +190,14 @@ impl Lowering<'_> {
                 if conv.groups > 1 && [views[0].channels, conv.outputs] != [conv.groups * GROUP; 2] {
                     return unsupported("groups of other than 16 channels");
                 }
-                if !matches!(conv.size, 1 | 3)
+                // A window may reach only one cell past the map, which is as wide as the border is.
+                let tiles_the_map =
+                    conv.size == 4 && conv.stride == 4 && self.graph.alignment.is_multiple_of(layer.stride);
+                if !(matches!(conv.size, 1 | 3) || tiles_the_map)
                     || views.iter().any(|view| !view.start.is_multiple_of(INPUT_CHANNELS))
                 {
                     return unsupported(
-                        "convolutions other than 1×1 and 3×3, on channels that start at a multiple of 4",
+                        "convolutions other than 1×1, 3×3 and aligned 4×4 of stride 4, on channels that start at a multiple of 4",
                     );
                 }
                 Value::Open(Step::new(Work::Conv(i), views))

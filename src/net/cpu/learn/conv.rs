@@ -26,6 +26,7 @@ pub(super) struct Convolution<U: Unit, const VECTORS: usize, const PIXELS: usize
     pub(super) wiring: Wiring,
     size: usize,
     stride: usize,
+    padding: usize,
     weights: Buffer<f32>,
     /// Empty unless the input's gradient is needed.
     phases: Vec<Phase<U::Value>>,
@@ -71,7 +72,7 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Convolution<U, VECTORS,
         let panels = |channels: usize| Tiled::<U, VECTORS, PIXELS>::panels(channels.next_multiple_of(GROUP));
         let phase = |i: usize| {
             let first = [i / stride, i % stride];
-            let reaches = |tap: usize, first: usize| tap % stride == (first + size / 2) % stride;
+            let reaches = |tap: usize, first: usize| tap % stride == (first + conv.padding()) % stride;
             let taps =
                 (0..wiring.taps).filter(|tap| reaches(tap / size, first[0]) && reaches(tap % size, first[1]));
             let taps: Vec<_> = taps.collect();
@@ -83,9 +84,16 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Convolution<U, VECTORS,
             wiring,
             size,
             stride,
+            padding: conv.padding(),
             weights: filters.by_input(panels(outputs)),
             phases,
         }
+    }
+
+    /// What a tap of the first output reads in maps that have a border of half the size.
+    fn place_of(&self, tap: usize) -> [usize; 3] {
+        let unused = self.size / 2 - self.padding;
+        [0, unused + tap / self.size, unused + tap % self.size]
     }
 
     /// The product of `padded` activations with packed weights.
@@ -117,7 +125,7 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Convolution<U, VECTORS,
             let (start, place) = (from.at([image, y * stride, 0]), to.at([image, y, 0]));
             (0..count).map(move |x| [(start + x * stride) * step, (place + x) * to.pitch])
         });
-        let taps = (0..wiring.taps).map(|tap| from.at([0, tap / size, tap % size]) * step);
+        let taps = (0..wiring.taps).map(|tap| from.at(self.place_of(tap)) * step);
         let offsets = offsets(taps, wiring.span().unwrap_or(wiring.inputs).div_ceil(U::PER_WORD));
         let mut output = Maps::new(input.allocator(), to);
         let out = ToMaps { out: &mut output.values, bias: Some(bias), floor };
@@ -132,7 +140,7 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Convolution<U, VECTORS,
         to: Shape,
         so_far: Option<Maps<U::Value>>,
     ) -> Maps<U::Value> {
-        let (&Self { wiring, size, stride, .. }, border) = (self, self.size / 2);
+        let (&Self { wiring, size, stride, padding, .. }, border) = (self, self.size / 2);
         let padded = (size > 1).then(|| gradient.padded(border));
         let padded = padded.as_ref().unwrap_or(gradient);
         let (from, step) = (padded.shape, padded.shape.pitch / U::PER_WORD);
@@ -143,7 +151,7 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Convolution<U, VECTORS,
                 let (start, place) = (from.at([image, y / stride, 0]), to.at([image, y, first[1]]));
                 (0..count).map(move |x| [(start + x) * step, (place + x * stride) * to.pitch])
             });
-            let source = |first: usize, tap: usize| (first + border + border * stride - tap) / stride;
+            let source = |first: usize, tap: usize| (first + padding + border * stride - tap) / stride;
             let taps = taps.iter().map(|tap| [0, source(first[0], tap / size), source(first[1], tap % size)]);
             let count = wiring.span().unwrap_or(wiring.outputs).div_ceil(U::PER_WORD);
             let offsets = offsets(taps.map(|tap| from.at(tap) * step), count);
@@ -168,7 +176,7 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Convolution<U, VECTORS,
         let channel = |channel: usize| channel / block * block * from.pixels() + channel % block;
 
         let channels: Vec<_> = (0..wiring.span().unwrap_or(wiring.inputs)).map(channel).collect();
-        let taps = (0..wiring.taps).map(|tap| from.at([0, tap / size, tap % size]) * block);
+        let taps = (0..wiring.taps).map(|tap| from.at(self.place_of(tap)) * block);
         let starts = taps.flat_map(|tap| channels.iter().map(move |channel| tap + channel));
         let rows: Vec<_> = starts.enumerate().map(|(i, start)| [start, i * columns]).collect();
         let pixels = by_rows(to, [0; 2], 1, |[image, y], count| {
