@@ -1,71 +1,17 @@
 //! How the labels and the detections of one image overlap. Only pairs that touch are measured.
 
-use i_overlay::core::fill_rule::FillRule;
-use i_overlay::core::overlay_rule::OverlayRule;
-use i_overlay::float::simplify::SimplifyShape;
-use i_overlay::float::single::SingleFloatOverlay;
-
 use super::{Prediction, Protocol};
 use crate::dataset::Label;
-use crate::geometry::{Point, Rect, RectIndex, RotatedRect, polygon};
-use crate::sorting::SortByFloat;
-
-type Contours = Vec<Vec<[f64; 2]>>;
+use crate::geometry::{Point, Rect, RectIndex, RotatedRect, Shape};
 
 /// A region as one protocol measures it.
-pub(super) struct Shape {
-    /// Outlines have a positive area, and holes a negative one.
-    contours: Contours,
-    bounds: Rect,
-    is_upright_box: bool,
-    pub(super) area: f64,
-}
-
-fn area(contours: &Contours) -> f64 {
-    let twice = |contour: &Vec<[f64; 2]>| {
-        let next = contour.iter().cycle().skip(1);
-        contour.iter().zip(next).map(|(a, b)| a[0] * b[1] - a[1] * b[0]).sum::<f64>()
-    };
-    contours.iter().map(twice).sum::<f64>().abs() / 2.0
-}
-
-fn combine(a: &Contours, b: &Contours, rule: OverlayRule) -> Contours {
-    a.overlay(b, rule, FillRule::NonZero).concat()
-}
-
-impl Shape {
-    fn new(corners: &[Point], protocol: Protocol) -> Self {
-        let mut bounds = Rect::around(corners.iter().copied());
-        let mut corners = corners.to_vec();
-        if protocol == Protocol::Icdar2013 {
-            // Its right and bottom are the last pixels inside.
-            bounds = Rect { right: bounds.right + 1.0, bottom: bounds.bottom + 1.0, ..bounds };
-            corners = bounds.corners().into();
-        }
-        let mut contours = vec![corners.iter().map(|p| [p.x, p.y].map(f64::from)).collect::<Vec<_>>()];
-        if corners.len() != 4 || !polygon::is_simple(&corners) {
-            contours = contours.simplify_shape(FillRule::EvenOdd).concat();
-        }
-        let area = area(&contours);
-        Self { is_upright_box: area == box_area(bounds), contours, bounds, area }
+fn shape(corners: &[Point], protocol: Protocol) -> Shape {
+    if protocol != Protocol::Icdar2013 {
+        return Shape::new(corners);
     }
-
-    fn shared(&self, other: &Self) -> f64 {
-        let both = box_area(self.bounds.intersection(other.bounds));
-        if both == 0.0 || self.area == 0.0 || other.area == 0.0 {
-            0.0
-        } else if self.is_upright_box && other.is_upright_box {
-            both
-        } else {
-            area(&combine(&self.contours, &other.contours, OverlayRule::Intersect))
-                .min(self.area)
-                .min(other.area)
-        }
-    }
-}
-
-fn box_area(rect: Rect) -> f64 {
-    (f64::from(rect.right) - f64::from(rect.left)) * (f64::from(rect.bottom) - f64::from(rect.top))
+    // Its right and bottom are the last pixels inside.
+    let bounds = Rect::around(corners.iter().copied());
+    Shape::new(&Rect { right: bounds.right + 1.0, bottom: bounds.bottom + 1.0, ..bounds }.corners())
 }
 
 /// A label and a detection that overlap.
@@ -94,20 +40,20 @@ pub(super) struct Overlaps<'a> {
 
 impl<'a> Overlaps<'a> {
     pub(super) fn new(protocol: Protocol, labels: &'a [Label], found: &'a [Prediction]) -> Self {
-        let label_shapes: Vec<_> = labels.iter().map(|label| Shape::new(&label.polygon, protocol)).collect();
-        let found_shapes: Vec<_> = found.iter().map(|one| Shape::new(&one.polygon, protocol)).collect();
+        let label_shapes: Vec<_> = labels.iter().map(|label| shape(&label.polygon, protocol)).collect();
+        let found_shapes: Vec<_> = found.iter().map(|one| shape(&one.polygon, protocol)).collect();
         let index = RectIndex::new(found_shapes.iter().map(|shape| shape.bounds));
         let (mut pairs, mut by_label, mut by_found) =
             (Vec::new(), vec![Vec::new(); labels.len()], vec![Vec::new(); found.len()]);
         for (label, shape) in label_shapes.iter().enumerate() {
             let mut near = index.touching(shape.bounds);
-            near.sort_by_float(|&i| -found[i].rank());
+            near.sort_by(|&a, &b| found[b].rank().total_cmp(&found[a].rank()));
             for (found, other) in near.into_iter().map(|i| (i, &found_shapes[i])) {
-                let shared = shape.shared(other);
+                let shared = shape.intersection(other);
                 if shared > 0.0 {
                     by_label[label].push(pairs.len());
                     by_found[found].push(pairs.len());
-                    let iou = shared / (shape.area + other.area - shared);
+                    let iou = shape.over_union(other, shared);
                     pairs.push(Pair {
                         label,
                         found,
@@ -125,21 +71,13 @@ impl<'a> Overlaps<'a> {
     /// The share of a pair's detection that lies on other labels and outside its own.
     pub(super) fn on_others(&self, pair: &Pair) -> f64 {
         let found = &self.found_shapes[pair.found];
-        let mut rest = None;
-        for other in self.by_found[pair.found]
-            .iter()
-            .map(|&i| self.pairs[i].label)
-            .filter(|&other| other != pair.label)
-        {
-            let outside =
-                || combine(&found.contours, &self.label_shapes[pair.label].contours, OverlayRule::Difference);
-            rest = Some(combine(
-                &rest.unwrap_or_else(outside),
-                &self.label_shapes[other].contours,
-                OverlayRule::Difference,
-            ));
+        let labels = self.by_found[pair.found].iter().map(|&i| self.pairs[i].label);
+        let mut others = labels.filter(|&other| other != pair.label).peekable();
+        if others.peek().is_none() {
+            return 0.0;
         }
-        rest.map_or(0.0, |rest| ((found.area - pair.shared - area(&rest)) / found.area).max(0.0))
+        let rest = found.area_outside([pair.label].into_iter().chain(others).map(|i| &self.label_shapes[i]));
+        ((found.area - pair.shared - rest) / found.area).max(0.0)
     }
 
     /// Whether a pair's rectangles are within π/8 of each other, and overlap by more than half once
@@ -151,8 +89,8 @@ impl<'a> Overlaps<'a> {
             let half = Point::new(rect.width(), rect.height()) * 0.5;
             Rect::around([rect.centre() - half, rect.centre() + half])
         };
-        let shared = box_area(upright(label).intersection(upright(found)));
-        let union = box_area(upright(label)) + box_area(upright(found)) - shared;
+        let shared = upright(label).intersection(upright(found)).exact_area();
+        let union = upright(label).exact_area() + upright(found).exact_area() - shared;
         label.direction().dot(found.direction()) > std::f32::consts::FRAC_PI_8.cos() && shared > 0.5 * union
     }
 

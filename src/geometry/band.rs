@@ -60,6 +60,10 @@ impl Band {
         self.top.len() == 2
     }
 
+    pub(crate) fn is_finite(&self) -> bool {
+        self.points().all(Point::is_finite)
+    }
+
     pub(crate) fn points(&self) -> impl Iterator<Item = Point> {
         self.top.iter().chain(self.bottom.iter().rev()).copied()
     }
@@ -184,7 +188,7 @@ impl Band {
     /// The band inside `frame`, to a tenth of a pixel, with a simple and clockwise outline.
     /// A band that would cross itself becomes a rectangle. `None` if nothing is left of it.
     pub(crate) fn confined(&self, frame: Rect) -> Option<Self> {
-        if !self.points().all(Point::is_finite) {
+        if !self.is_finite() {
             return None;
         }
         let tenth = |value: f32| ((f64::from(value) * 10.0).round() / 10.0) as f32 + 0.0;

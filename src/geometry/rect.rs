@@ -74,6 +74,11 @@ impl Rect {
         self.width() * self.height()
     }
 
+    /// In f64, for the scores of a protocol.
+    pub(crate) fn exact_area(self) -> f64 {
+        (f64::from(self.right) - f64::from(self.left)) * (f64::from(self.bottom) - f64::from(self.top))
+    }
+
     pub(crate) fn moved(self, by: Point) -> Self {
         Self::new(self.left + by.x, self.top + by.y, self.width(), self.height())
     }

@@ -16,14 +16,15 @@ use super::Kind;
 use super::learned::detector;
 use super::sketch::{GREEN, RED, Sketch};
 use crate::error::require;
-use crate::geometry::Bands;
+use crate::geometry::suppress;
 use crate::post::{Component, Components};
-use crate::sorting::SortByFloat;
 use crate::{Candidates, Device, Image, Needs, Options, Passes, Result, Scan, Stage, parallel};
 
 const MIN_SCORE: f32 = 0.3;
 /// Rows that score less are not even doubtful.
 const HOPELESS: f32 = 0.12;
+/// A row is a duplicate if this fraction of it lies in a better one.
+const DUPLICATE: f32 = 0.6;
 
 detector! {
     /// A detector without weights: edges, bit planes, and a test for closed contours along strokes.
@@ -109,16 +110,12 @@ impl BitplaneScan {
             .flatten()
             .filter(|row| row.line.score > HOPELESS)
             .collect();
-        rows.sort_by_float(|item| -item.line.score);
+        rows.sort_by(|a, b| b.line.score.total_cmp(&a.line.score));
         // The holes in letters, and the gaps between them, make rows of the other polarity.
-        let (bands, mut beaten) =
-            (Bands::new(rows.iter().map(|row| row.line.band.clone()).collect()), vec![false; rows.len()]);
-        for (i, row) in rows.iter().enumerate() {
-            if !beaten[i] {
-                bands.inside(&row.line.band).into_iter().filter(|&j| j > i).for_each(|j| beaten[j] = true);
-            }
-        }
-        let rows = rows.iter().zip(beaten).filter_map(|(row, beaten)| (!beaten).then_some(row));
+        let band = |i: usize| &rows[i].line.band;
+        let bounds: Vec<_> = rows.iter().map(|row| row.line.band.bounds()).collect();
+        let kept = suppress(&bounds, |i, kept| kept.iter().any(|&j| band(i).share_in(band(j)) > DUPLICATE));
+        let rows = kept.iter().map(|&i| &rows[i]);
         Candidates::new(
             rows.clone().flat_map(|row| row.words(constants)),
             rows.map(|row| row.line.clone()).collect(),

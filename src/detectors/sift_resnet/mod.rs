@@ -12,7 +12,7 @@ use ndarray::Array3;
 
 use self::cells::Cells;
 use self::network::Config;
-use self::slab::{Guess, Pyramid, Slab, distinct};
+use self::slab::{Guess, Pyramid, Slab, distinct, promising};
 use super::learned::learned_detector;
 use super::sketch::{BLUE, GREEN, ORANGE, RED, Sketch};
 use crate::geometry::Rect;
@@ -53,12 +53,6 @@ struct Work {
     cells: Cells,
     regions: Vec<Slab>,
     words: Vec<Guess>,
-}
-
-/// The guesses that are worth another look: the likely ones, and only one of several alike.
-fn promising(mut guesses: Vec<Guess>, least: f32) -> Vec<Guess> {
-    guesses.retain(|guess| guess.presence > least);
-    distinct(guesses, |guess| guess.presence + guess.fit, |[of_union, _]| of_union > 0.6)
 }
 
 impl SiftScan {
@@ -104,11 +98,7 @@ impl SiftScan {
             guesses = self.regress(&pyramid, &views)?;
         }
         guesses.retain(|guess| guess.fit > 0.05);
-        Ok(Work {
-            cells,
-            regions,
-            words: distinct(guesses, |guess| guess.fit, |[_, of_smaller]| of_smaller > 0.5),
-        })
+        Ok(Work { cells, regions, words: distinct(guesses) })
     }
 
     fn stages(&self, window: &Image<'_>) -> Result<Vec<Stage>> {

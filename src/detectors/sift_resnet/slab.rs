@@ -3,10 +3,9 @@
 use image::GrayImage;
 
 use crate::Image;
-use crate::geometry::{Band, Point, RectIndex};
+use crate::geometry::{Band, Point, nms, suppress};
 use crate::passes::resized;
 use crate::post::sigmoid;
-use crate::sorting::SortByFloat;
 
 /// The regressor's outputs: the middle of the box, the way from there to its end and its height, in
 /// shares of the view; then the logits that there is a word, and that the box fits it.
@@ -100,29 +99,23 @@ impl Slab {
     }
 }
 
-/// What two bands share, over their union and over the smaller.
-pub(super) fn overlap(a: &Band, b: &Band) -> [f32; 2] {
-    let (small, large) = if a.area() < b.area() { (a, b) } else { (b, a) };
-    let share = small.share_in(large);
-    [share * small.area() / (large.area() + (1.0 - share) * small.area()), share]
+/// The guesses that are worth another pass: those likelier than `threshold`, after NMS.
+pub(super) fn promising(mut guesses: Vec<Guess>, threshold: f32) -> Vec<Guess> {
+    guesses.retain(|guess| guess.presence > threshold);
+    let bands: Vec<_> = guesses.iter().map(|guess| guess.slab.band()).collect();
+    let scores = guesses.iter().map(|guess| guess.presence + guess.fit);
+    nms(bands.iter().zip(scores), 0.6).into_iter().map(|i| guesses[i]).collect()
 }
 
-/// The best by `score` first, without any that is a `duplicate` of a better one by their [`overlap`].
-pub(super) fn distinct(
-    mut guesses: Vec<Guess>,
-    score: impl Fn(&Guess) -> f32,
-    duplicate: impl Fn([f32; 2]) -> bool,
-) -> Vec<Guess> {
-    guesses.sort_by_float(|item| -score(item));
+/// One guess for each word, best first. A piece of a long word has a low IoU with it, so this NMS goes
+/// by the intersection over the smaller area.
+pub(super) fn distinct(mut guesses: Vec<Guess>) -> Vec<Guess> {
+    guesses.sort_by(|a, b| b.fit.total_cmp(&a.fit));
     let bands: Vec<_> = guesses.iter().map(|guess| guess.slab.band()).collect();
-    let (index, mut kept) = (RectIndex::new(bands.iter().map(Band::bounds)), vec![false; bands.len()]);
-    for (i, band) in bands.iter().enumerate() {
-        kept[i] = !index
-            .touching(band.bounds())
-            .into_iter()
-            .any(|j| kept[j] && duplicate(overlap(band, &bands[j])));
-    }
-    guesses.into_iter().zip(kept).filter_map(|(guess, kept)| kept.then_some(guess)).collect()
+    let bounds: Vec<_> = bands.iter().map(Band::bounds).collect();
+    let over_smaller = |a: &Band, b: &Band| if a.area() < b.area() { a.share_in(b) } else { b.share_in(a) };
+    let kept = suppress(&bounds, |i, kept| kept.iter().any(|&j| over_smaller(&bands[i], &bands[j]) > 0.5));
+    kept.into_iter().map(|i| guesses[i]).collect()
 }
 
 /// A window in grey at its own size and at each half of that, to cut patches from.
@@ -184,7 +177,7 @@ mod tests {
             view.decoded([a, b, c, d, e, 0.0, 0.0]).slab
         };
         let word = Slab { centre: Point::new(110.0, 52.0), half: Point::new(40.0, 12.0), height: 15.0 };
-        assert!(overlap(&back(word).band(), &word.band())[0] > 0.99);
+        assert!(crate::geometry::iou(&back(word).band(), &word.band()) > 0.99);
         let long = back(Slab { half: view.half * -3.0, ..view });
         assert!((long.half - view.half * 1.24).length() < 0.1, "{long:?}");
     }

@@ -5,13 +5,12 @@ use burn::tensor::Tensor;
 
 use super::cells::{CHANNELS, Cells};
 use super::network::{Config, DENSE, WORDS};
-use super::promising;
-use super::slab::{BOX, Guess, OUTPUTS, Pyramid, Slab, overlap};
+use super::slab::{BOX, Guess, OUTPUTS, Pyramid, Slab, promising};
 use crate::dataset::{Mark, Truth};
 use crate::detectors::learned::PART;
 use crate::detectors::learning::{Objective, losses};
 use crate::dice::Dice;
-use crate::geometry::{Band, Point, Rect, RectIndex};
+use crate::geometry::{Band, Point, Rect, RectIndex, iou};
 use crate::net::{Pass, read};
 use crate::{Image, Level, Result};
 
@@ -207,7 +206,7 @@ fn box_loss(pass: &Pass<'_>, outputs: Tensor<2>, lessons: &[(Slab, Guess, Answer
             ((2.0 * wanted[2].abs()).max(0.25), (0.5 * wanted[4].exp()).max(2.0 * wanted[3].abs()).max(0.25));
         boxes.extend(wanted);
         weights.extend([1.0 / length, 1.0 / height, 1.5 / length, 0.7 / height, 0.8]);
-        let fit = overlap(&guess.slab.band(), &word.band())[0];
+        let fit = iou(&guess.slab.band(), &word.band());
         scores.extend([(1.0, 1.0), (((fit - 0.4) / 0.35).clamp(0.0, 1.0), 1.0)]);
     }
     let shape = [lessons.len(), BOX];

@@ -7,7 +7,7 @@ use rstar::primitives::GeomWithData;
 
 use super::components::{Character, STRIDE};
 use super::network::map;
-use crate::geometry::Point;
+use crate::geometry::{Bilinear, Point};
 use crate::parallel;
 use crate::sorting::SortByFloat;
 
@@ -123,16 +123,8 @@ pub(super) struct Sight<'a> {
 
 /// Each channel of `maps` at a pixel, interpolated.
 fn sampled<'a>(maps: &'a ArrayView3<'_, f32>, point: Point) -> impl Fn(usize) -> f32 + 'a {
-    let between = |at: f32, cells: usize| {
-        let at = (at / STRIDE - 0.5).clamp(0.0, (cells - 1) as f32);
-        (at as usize, (at as usize + 1).min(cells - 1), at - (at as usize) as f32)
-    };
-    let ((left, right, across), (top, bottom, down)) =
-        (between(point.x, maps.dim().2), between(point.y, maps.dim().1));
-    move |channel| {
-        let row = |y: usize| maps[[channel, y, left]] * (1.0 - across) + maps[[channel, y, right]] * across;
-        row(top) * (1.0 - down) + row(bottom) * down
-    }
+    let around = Bilinear::new(point * STRIDE.recip(), [maps.dim().1, maps.dim().2]);
+    move |channel| around.mix(around.cells.map(|[y, x]| maps[[channel, y, x]]))
 }
 
 /// A logit, brought into about -1 to 1.
