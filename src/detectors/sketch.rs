@@ -3,7 +3,7 @@
 use image::{Rgb, RgbImage};
 use ndarray::ArrayView2;
 
-use crate::canvas::{circle, paint, stroke};
+use crate::pixels::canvas::{circle, paint, stroke};
 use crate::geometry::{Band, Point};
 use crate::{Image, Stage};
 

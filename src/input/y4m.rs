@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, Read, Write};
 
-use crate::canvas::Canvas;
+use crate::pixels::canvas::Canvas;
 use crate::{Error, Image, Result};
 
 /// The longest header that is read.

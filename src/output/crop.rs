@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::report::Entry;
 use super::{encode_png, write_atomically};
 use crate::error::{about, require};
-use crate::passes::straightened;
+use crate::pixels::straightened;
 use crate::{Image, Region, Result, parallel};
 
 /// A longer crop is squeezed to this many times its height.

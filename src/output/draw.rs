@@ -2,7 +2,7 @@
 
 use image::{Rgb, RgbImage};
 
-use crate::canvas::{circle, paint, stroke};
+use crate::pixels::canvas::{circle, paint, stroke};
 use crate::input::Frame;
 use crate::{Detections, Image, Level, Region};
 

@@ -4,7 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::encode::jpeg;
 use crate::geometry::Point;
-use crate::passes::resized;
+use crate::pixels::resized;
 use crate::{Image, Result};
 
 /// `text` as it can stand in an element or between double quotes. What XML can't hold becomes �.

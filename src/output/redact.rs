@@ -2,11 +2,11 @@
 
 use image::RgbImage;
 
-use crate::canvas::{Canvas, Shape, stroke};
+use crate::pixels::canvas::{Canvas, Shape, stroke};
 use crate::error::require;
 use crate::geometry::{Band, Point, Rect, polygon};
 use crate::input::Frame;
-use crate::passes::resized;
+use crate::pixels::resized;
 use crate::{Detections, Error, Image, Level, Result};
 
 /// Pixels that are hidden beyond the margin, for the soft edges of small letters.

@@ -9,7 +9,7 @@ use super::synth::colour;
 use crate::dice::Dice;
 use crate::geometry::Point;
 use crate::output::jpeg;
-use crate::passes::resized;
+use crate::pixels::resized;
 use crate::pixels::luma;
 use crate::{Image, Result};
 

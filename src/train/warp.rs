@@ -6,7 +6,7 @@ use imageproc::geometric_transformations::Projection;
 use crate::Image;
 use crate::dice::Dice;
 use crate::geometry::{Point, Rect};
-use crate::passes::for_sampling;
+use crate::pixels::for_sampling;
 
 /// Pixels of a row that are drawn together.
 const RUN: usize = 16;

@@ -4,7 +4,7 @@ use image::GrayImage;
 
 use crate::Image;
 use crate::geometry::{Band, Point, nms, suppress};
-use crate::passes::resized;
+use crate::pixels::resized;
 use crate::post::sigmoid;
 
 /// The regressor's outputs: the middle of the box, the way from there to its end and its height, in

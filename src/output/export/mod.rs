@@ -15,7 +15,7 @@ pub use self::list::LabelList;
 use super::encode::png;
 pub use super::folder::relative_path;
 use super::write_atomically;
-use crate::canvas::Canvas;
+use crate::pixels::canvas::Canvas;
 use crate::error::about;
 use crate::geometry::{Point, Rect};
 use crate::names::named_enum;

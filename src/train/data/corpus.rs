@@ -11,7 +11,7 @@ use super::Store;
 use super::levels::{self, has_spaces};
 use crate::dataset::{Label, Sample, Truth};
 use crate::geometry::{Band, Bands, Rect, RectIndex, RotatedRect};
-use crate::passes::resized;
+use crate::pixels::resized;
 use crate::sorting::SortByFloat;
 use crate::train::{Settings, Source};
 use crate::{Detector, Image, Level, Pse, Region, Result};

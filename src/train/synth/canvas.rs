@@ -9,7 +9,7 @@ use crate::Image;
 use crate::dataset::Truth;
 use crate::dice::Dice;
 use crate::geometry::{Point, Rect, polygon};
-use crate::passes::resized;
+use crate::pixels::resized;
 use crate::pixels::luma;
 use crate::train::warp::frame;
 
