@@ -2,6 +2,7 @@
 
 use ndarray::Axis;
 
+use super::fitted::Fitted;
 use super::sketch::Sketch;
 use crate::net::{Conv, Graph, Network, Node};
 use crate::post::KernelMaps;
@@ -32,19 +33,28 @@ pub(super) fn adjust_start(name: &str, values: &mut [f32]) {
     }
 }
 
-/// `pixel` is the width and height that a pixel of `window` is to count as.
-pub(super) fn maps(network: &dyn Network, window: &Image<'_>, pixel: [f32; 2]) -> Result<KernelMaps> {
-    let [kernels, direction] =
-        network.run(window)?.try_into().map_err(|_| Error::Network("it must have two outputs".into()))?;
-    KernelMaps::new(kernels, direction, pixel.map(|side| side * STRIDE))
+/// A network that ends in this head, with the numbers by which its maps are decoded.
+pub(super) struct KernelNetwork {
+    pub(super) network: Box<dyn Network>,
+    pub(super) fitted: Fitted,
 }
 
-/// The maps of both levels, each brighter where more of its kernels are.
-pub(super) fn stages(network: &dyn Network, window: &Image<'_>) -> Result<Vec<Stage>> {
-    let maps = maps(network, window, [1.0; 2])?;
-    let stage = |(name, logits): (_, ndarray::ArrayView3<'_, f32>)| {
-        let depth = logits.mapv(crate::post::sigmoid).sum_axis(Axis(0)) / logits.dim().0 as f32;
-        Sketch::dimmed(window).glowing(depth.view(), STRIDE).named(name)
-    };
-    Ok([("word-kernels", maps.words()), ("line-kernels", maps.lines())].map(stage).into())
+impl KernelNetwork {
+    /// `pixel` is the width and height that a pixel of `window` is to count as.
+    pub(super) fn maps(&self, window: &Image<'_>, pixel: [f32; 2]) -> Result<KernelMaps> {
+        let outputs = self.network.run(window)?.try_into();
+        let [kernels, direction] = outputs.map_err(|_| Error::Network("it must have two outputs".into()))?;
+        let maps = KernelMaps::new(kernels, direction, pixel.map(|side| side * STRIDE))?;
+        Ok(maps.with_decoding(self.fitted.decoding()))
+    }
+
+    /// The maps of both levels, each brighter where more of its kernels are.
+    pub(super) fn stages(&self, window: &Image<'_>) -> Result<Vec<Stage>> {
+        let maps = self.maps(window, [1.0; 2])?;
+        let stage = |(name, logits): (_, ndarray::ArrayView3<'_, f32>)| {
+            let depth = logits.mapv(crate::post::sigmoid).sum_axis(Axis(0)) / logits.dim().0 as f32;
+            Sketch::dimmed(window).glowing(depth.view(), STRIDE).named(name)
+        };
+        Ok([("word-kernels", maps.words()), ("line-kernels", maps.lines())].map(stage).into())
+    }
 }

@@ -4,6 +4,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Kind;
+use super::fitted::Fitted;
 use crate::net::{Graph, Network};
 use crate::{Error, Options, Result, Weights};
 
@@ -43,12 +44,18 @@ pub(super) fn are_widths<'a>(counts: impl IntoIterator<Item = &'a usize>) -> boo
     counts.into_iter().all(|count| (1..=8192).contains(count))
 }
 
-/// The config of `weights`, and its networks.
+/// What a weight file holds, ready to run.
+pub(super) struct Loaded<C, const N: usize> {
+    pub(super) config: C,
+    pub(super) networks: [Box<dyn Network>; N],
+    pub(super) fitted: Fitted,
+}
+
 pub(super) fn load<C: Design + DeserializeOwned, const N: usize>(
     kind: Kind,
     weights: &Weights,
     options: &Options,
-) -> Result<(C, [Box<dyn Network>; N])> {
+) -> Result<Loaded<C, N>> {
     weights.build(kind.name(), |config: C| {
         check(&config)?;
         let engine = options.engine.on_burn_if(config.is_paper());
@@ -57,7 +64,8 @@ pub(super) fn load<C: Design + DeserializeOwned, const N: usize>(
             .into_iter()
             .map(|part| weights.network(engine, part))
             .collect::<Result<Vec<_>>>()?;
-        Ok((config, networks.try_into().ok().expect("a detector knows how many networks it has")))
+        let networks = networks.try_into().ok().expect("a detector knows how many networks it has");
+        Ok(Loaded { config, networks, fitted: Fitted::of(weights)? })
     })
 }
 

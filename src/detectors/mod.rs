@@ -2,6 +2,7 @@
 
 pub(crate) mod backbone;
 mod bitplane;
+mod fitted;
 mod kernel_head;
 mod learned;
 #[cfg(feature = "train")]
@@ -13,6 +14,8 @@ mod sketch;
 mod unet_gcn;
 
 pub use bitplane::{Bitplane, BitplaneConstants};
+#[cfg(feature = "train")]
+pub(crate) use fitted::Fitted;
 #[cfg(all(test, feature = "train"))]
 pub(crate) use learned::Design;
 #[cfg(feature = "train")]

@@ -29,6 +29,7 @@ pub use graph::Graph;
 #[cfg(test)]
 pub(crate) use layer::Op;
 pub use layer::{Conv, Input, Node, Pool};
+pub(crate) use params::Named;
 #[cfg(feature = "train")]
 pub(crate) use params::Role;
 pub use params::Tensors;

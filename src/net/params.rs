@@ -10,6 +10,9 @@ pub(crate) const SIGMA_EPSILON: f32 = 1e-4;
 /// Gives the values of the tensor with a name and a shape.
 pub type Tensors<'a> = dyn Fn(&str, &[usize]) -> Result<Vec<f32>> + Sync + 'a;
 
+/// A tensor's name, shape and values.
+pub(crate) type Named = (String, Vec<usize>, Vec<f32>);
+
 /// What a tensor is to its convolution.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {

@@ -14,6 +14,7 @@ use safetensors::tensor::{Dtype, Metadata, SafeTensors, TensorView};
 use serde::de::DeserializeOwned;
 
 use super::cpu::{RANGES, calibration};
+use super::params::Named;
 use super::{Engine, Graph, Network};
 use crate::error::about;
 use crate::{Error, Image, Result};
@@ -97,10 +98,10 @@ impl Weights {
     pub(crate) fn from_values(
         detector: &str,
         config: &str,
-        tensors: &[(String, Vec<usize>, Vec<f32>)],
+        tensors: &[Named],
         notes: Option<&str>,
     ) -> Result<Self> {
-        let encoded = |(_, shape, values): &(String, Vec<usize>, Vec<f32>)| -> (Dtype, Vec<u8>) {
+        let encoded = |(_, shape, values): &Named| -> (Dtype, Vec<u8>) {
             if notes.is_none() && shape.len() == 4 {
                 (Dtype::F16, values.iter().flat_map(|&value| f16::from_f32(value).to_le_bytes()).collect())
             } else {
@@ -228,19 +229,29 @@ impl Weights {
         values(name, &self.0.view(name)?, shape)
     }
 
+    /// The values of a vector that the file need not have.
+    pub(crate) fn optional<const N: usize>(&self, name: &str) -> Result<Option<[f32; N]>> {
+        let values = self.0.header.info(name).map(|_| self.tensor(name, &[N])).transpose()?;
+        Ok(values.and_then(|values| values.try_into().ok()))
+    }
+
     /// These weights with the ranges that let one part run in int8, measured on `pictures`. They
     /// have none if it has layers that need floats, or is too far off in int8.
     pub(crate) fn calibrated(&self, (part, graph): (&str, Graph), pictures: &[Image<'_>]) -> Result<Self> {
         let ranges =
             calibration(&graph, &|name, shape| self.tensor(&format!("{part}.{name}"), shape), pictures)?;
-        let data: Vec<Vec<u8>> = ranges.iter().map(|(.., values)| little_endian(values)).collect();
+        let ranges =
+            ranges.into_iter().map(|(name, shape, values)| (format!("{part}.{name}"), shape, values));
+        self.replaced(&format!("{part}.{RANGES}"), ranges.collect())
+    }
+
+    /// These weights with `new` tensors, in F32, in place of all whose names start with `prefix`.
+    pub(crate) fn replaced(&self, prefix: &str, new: Vec<Named>) -> Result<Self> {
+        let data: Vec<Vec<u8>> = new.iter().map(|(.., values)| little_endian(values)).collect();
         let mut tensors = self.0.views()?;
-        tensors.retain(|(name, _)| !name.starts_with(&format!("{part}.{RANGES}")));
-        for ((name, shape, _), bytes) in ranges.into_iter().zip(&data) {
-            tensors.push((
-                format!("{part}.{name}"),
-                TensorView::new(Dtype::F32, shape, bytes).map_err(invalid)?,
-            ));
+        tensors.retain(|(name, _)| !name.starts_with(prefix));
+        for ((name, shape, _), bytes) in new.into_iter().zip(&data) {
+            tensors.push((name, TensorView::new(Dtype::F32, shape, bytes).map_err(invalid)?));
         }
         Self::from_views(self.detector(), &self.0.config, self.is_general(), tensors)
     }

@@ -1,19 +1,35 @@
 //! Decodes the maps of a network that predicts nested kernels, as PSENet does.
 
 use ndarray::{Array3, ArrayView3, Axis, Zip, s};
+use rayon::prelude::*;
 
 use super::{Component, Components, sigmoid};
 use crate::geometry::{Band, Point};
-use crate::{Candidates, Error, Region, Result, parallel};
+use crate::{Candidates, Error, Region, Result};
 
 /// Smaller kernels and regions, in cells, are noise.
 const MIN_KERNEL: usize = 3;
 const MIN_REGION: usize = 12;
-/// The logits above which a cell is in a kernel, in a word and in a line. Kernels are taken a little
-/// wide so that words don't fall apart, and words a little narrow since their maps spill over.
-const KERNEL_LOGIT: f32 = -0.2;
-const WORD_LOGIT: f32 = 0.15;
-const LINE_LOGIT: f32 = 0.0;
+
+/// What a candidate's score is a logistic function of. See [`features`].
+pub(crate) type Features = [f32; 5];
+
+/// The numbers that are fitted to one network's maps. Its weight file may have its own.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Decoding {
+    /// The logits above which a cell is in a kernel, in a word and in a line.
+    pub(crate) thresholds: [f32; 3],
+    /// The coefficient of each of the [`Features`].
+    pub(crate) score: Features,
+}
+
+impl Default for Decoding {
+    /// Kernels are taken a little wide so that words don't fall apart, and words a little narrow since
+    /// their maps spill over.
+    fn default() -> Self {
+        Self { thresholds: [-0.2, 0.15, 0.0], score: [0.96, 0.24, 0.59, 2.63, -6.21] }
+    }
+}
 
 /// A network's raw output for one image.
 ///
@@ -24,6 +40,7 @@ pub struct KernelMaps {
     kernels: Array3<f32>,
     direction: Array3<f32>,
     cell: [f32; 2],
+    decoding: Decoding,
 }
 
 impl KernelMaps {
@@ -38,7 +55,11 @@ impl KernelMaps {
                 "kernels of {kernels:?} don't go with directions of {direction:?}"
             )));
         }
-        Ok(Self { kernels, direction, cell })
+        Ok(Self { kernels, direction, cell, decoding: Decoding::default() })
+    }
+
+    pub(crate) fn with_decoding(self, decoding: Decoding) -> Self {
+        Self { decoding, ..self }
     }
 
     /// The logits for words: maps × rows × columns, from the whole text to the smallest kernel.
@@ -63,21 +84,28 @@ impl KernelMaps {
 
     /// The words and lines that the maps show, in the image's pixels.
     pub fn candidates(&self) -> Candidates {
-        let (words, lines) =
-            rayon::join(|| self.regions(self.words(), WORD_LOGIT), || self.regions(self.lines(), LINE_LOGIT));
-        Candidates::new(words, lines)
+        let [words, lines] = self.with_features().map(|level| level.into_iter().map(|(region, _)| region));
+        Candidates::new(words, lines.collect())
     }
 
-    fn regions(&self, logits: ArrayView3<'_, f32>, edge: f32) -> Vec<Region> {
-        let components = expanded(logits, edge);
+    /// The words and the lines, each with what its score was made of.
+    pub(crate) fn with_features(&self) -> [Vec<(Region, Features)>; 2] {
+        let [_, word, line] = self.decoding.thresholds;
+        rayon::join(|| self.regions(self.words(), word), || self.regions(self.lines(), line)).into()
+    }
+
+    fn regions(&self, logits: ArrayView3<'_, f32>, edge: f32) -> Vec<(Region, Features)> {
+        let components = expanded(logits, self.decoding.thresholds[0], edge);
         let large = |component: &&Component| component.cells().len() >= MIN_REGION;
         let region = |component: &Component| {
             let direction = self.direction_of(component);
             let band = component.outline(Some(direction));
-            let (score, sure) = (score(component, &band, logits), direction.dot(band.direction()));
-            Region::new(band.map(|point| self.pixel(point)), score).with_direction_score(sure)
+            let features = features(component, &band, logits);
+            let score = sigmoid(features.iter().zip(self.decoding.score).map(|(x, weight)| x * weight).sum());
+            let region = Region::new(band.map(|point| self.pixel(point)), score);
+            (region.with_direction_score(direction.dot(band.direction())), features)
         };
-        parallel::map(components.iter().filter(large), 8, region)
+        components.as_slice().par_iter().with_min_len(8).filter(large).map(region).collect()
     }
 
     /// A point of the maps in the image. Text that reaches the last cell reaches the image's edge.
@@ -105,12 +133,12 @@ impl KernelMaps {
     }
 }
 
-/// The components of the smallest kernel, grown through each larger one in turn.
-fn expanded(logits: ArrayView3<'_, f32>, edge: f32) -> Components {
+/// Progressive scale expansion: the components of the smallest kernel, grown through each larger one in
+/// turn. `kernel` and `edge` are the thresholds of the kernels and of the whole text.
+fn expanded(logits: ArrayView3<'_, f32>, kernel: f32, edge: f32) -> Components {
     let text = logits.index_axis(Axis(0), 0);
-    let mask = |map| {
-        Zip::from(map).and(text).map_collect(|&inner: &f32, &outer| (inner > KERNEL_LOGIT) & (outer > edge))
-    };
+    let mask =
+        |map| Zip::from(map).and(text).map_collect(|&inner: &f32, &outer| (inner > kernel) & (outer > edge));
     let mut maps = logits.outer_iter().rev();
     let mut components = Components::of(mask(maps.next().unwrap_or(text)).view(), MIN_KERNEL);
     if !components.as_slice().is_empty() {
@@ -119,11 +147,11 @@ fn expanded(logits: ArrayView3<'_, f32>, edge: f32) -> Components {
     components
 }
 
-/// About the chance that a component is text and rightly outlined.
+/// What tells whether a component is text and rightly outlined. The last is 1, for the intercept.
 ///
-/// This is a logistic regression, fitted on the training sets. The middle map tells more than the
-/// smallest kernel, whose place is less certain even on clear text, and above all on curved text.
-fn score(component: &Component, band: &Band, logits: ArrayView3<'_, f32>) -> f32 {
+/// The middle map tells more than the smallest kernel, whose place is less certain even on clear text,
+/// and above all on curved text.
+fn features(component: &Component, band: &Band, logits: ArrayView3<'_, f32>) -> Features {
     let maps = logits.dim().0;
     let (middle, kernel) = (logits.index_axis(Axis(0), maps / 2), logits.index_axis(Axis(0), maps - 1));
     let sum: f64 = component.kernel().map(|cell| f64::from(sigmoid(middle[cell]))).sum();
@@ -131,7 +159,5 @@ fn score(component: &Component, band: &Band, logits: ArrayView3<'_, f32>) -> f32
     let peak = component.kernel().map(|cell| kernel[cell]).fold(0.0, f32::max);
     let whole = band.grown(0.5);
     let filled = (component.cells().len() as f32 / whole.area()).min(1.0);
-    sigmoid(
-        0.96 * (mean / (1.0 - mean)).ln() + 0.24 * peak + 0.59 * whole.height().ln() + 2.63 * filled - 6.21,
-    )
+    [(mean / (1.0 - mean)).ln(), peak, whole.height().ln(), filled, 1.0]
 }

@@ -20,6 +20,7 @@ mod outline;
 
 pub use components::{Component, Components, threshold};
 pub use group::group;
+pub(crate) use kernels::Decoding;
 pub use kernels::KernelMaps;
 pub(crate) use links::connected;
 pub use order::{Order, reading_order};

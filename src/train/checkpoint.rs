@@ -3,6 +3,7 @@
 use super::history::History;
 use super::learner::Learner;
 use super::{Settings, start};
+use crate::detectors::Fitted;
 use crate::net::tensor;
 use crate::{Error, Result, Weights};
 
@@ -31,6 +32,7 @@ pub(super) fn save(learner: &Learner, history: &impl serde::Serialize) -> Result
 pub(super) fn learner(settings: &Settings, checkpoint: &Weights) -> Result<Learner> {
     let objective = start::objective(settings, Some(checkpoint))?;
     let mut learner = Learner::new(settings, objective, &|name, shape| checkpoint.tensor(name, shape))?;
+    learner.fitted = Fitted::of(checkpoint)?;
     let device = learner.trainee.device.clone();
     for (parameter, companion) in learner.trainee.parameters.iter_mut().zip(&mut learner.companions) {
         let dims = parameter.value.dims();

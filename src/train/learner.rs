@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use super::optimiser::Memory;
 use super::{Optimiser, Settings};
 use crate::dataset::Truth;
+use crate::detectors::Fitted;
 use crate::detectors::learning::Objective;
 use crate::dice::Dice;
 use crate::error::require;
@@ -37,6 +38,8 @@ pub(super) struct Learner {
     pub(super) objective: Box<dyn Objective>,
     pub(super) trainee: Trainee,
     pub(super) companions: Vec<Companion>,
+    /// Those of the weights that it started from. Every file that it makes has them.
+    pub(super) fitted: Fitted,
     /// The most crops in one pass.
     shard: usize,
     on_gpu: bool,
@@ -91,6 +94,7 @@ impl Learner {
             objective,
             trainee,
             companions,
+            fitted: Fitted::default(),
             shard,
             on_gpu,
             anchor,
@@ -175,7 +179,7 @@ impl Learner {
         let named = tensors.into_iter().map(|(prefix, parameter, tensor)| {
             Ok((prefix + &parameter.name, parameter.shape.clone(), read(tensor)?))
         });
-        let config = self.objective.config().to_string();
-        Weights::from_values(self.kind.name(), &config, &named.collect::<Result<Vec<_>>>()?, notes)
+        let named = named.chain(self.fitted.tensors().into_iter().map(Ok)).collect::<Result<Vec<_>>>()?;
+        Weights::from_values(self.kind.name(), &self.objective.config().to_string(), &named, notes)
     }
 }

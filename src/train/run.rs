@@ -8,7 +8,7 @@ use super::data::Data;
 use super::folder::{self, CHECKPOINT, Folder, LOG, PLOT, SETTINGS, WEIGHTS};
 use super::history::{Check, History, Inputs, Record};
 use super::learner::Learner;
-use super::{Outcome, Progress, Settings, Start, checkpoint, plot, start};
+use super::{Outcome, Progress, Settings, Start, checkpoint, plot, refit, start};
 use crate::error::about;
 use crate::{Error, Result, Weights};
 
@@ -223,7 +223,9 @@ impl Run {
     fn present_weights(&self) -> Result<Weights> {
         // Synthetic text is in every kind of place, so it keeps the weights from going by that.
         let weights = self.learner.weights()?.with_general(self.settings.synthetic > 0.0)?;
-        self.settings.detector().calibrate(&weights, &self.data.calibration_crops()?)
+        let batch = self.data.unseen(4 * self.settings.batch)?;
+        let calibrated = self.settings.detector().calibrate(&weights, &batch.crops)?;
+        refit::refitted(&calibrated, &self.settings, &batch)
     }
 
     /// Records how `weights` do, which are those after `step`.

@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::learner::Learner;
 use super::{Settings, Start, imagenet};
-use crate::detectors::PART;
 use crate::detectors::learning::Objective;
+use crate::detectors::{Fitted, PART};
 use crate::dice::Dice;
 use crate::error::{about, require};
 use crate::net::Role;
@@ -104,12 +104,13 @@ pub(super) fn begin(settings: &Settings) -> Result<(Learner, Weights)> {
     let is_new = |name: &str| settings.renew.iter().any(|part| name.split('.').next() == Some(part));
     let whole = weights.as_ref().filter(|_| settings.renew.is_empty());
     let fresh = if whole.is_some() { HashMap::new() } else { fresh(settings, &*objective)? };
-    let learner = Learner::new(settings, objective, &|name, shape| match &weights {
+    let mut learner = Learner::new(settings, objective, &|name, shape| match &weights {
         Some(weights) if !is_new(name) => {
             weights.build(settings.detector().name(), |_: Value| weights.tensor(name, shape))
         }
         _ => Ok(fresh[name].clone()),
     })?;
+    learner.fitted = whole.map(Fitted::of).transpose()?.unwrap_or_default();
     let weights = whole.cloned().map_or_else(|| learner.weights(), Ok)?;
     // Sizes that can be trained but not run are refused now, and not at the first check.
     detector(settings, &weights)?;

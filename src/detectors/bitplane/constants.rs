@@ -33,7 +33,7 @@ pub struct BitplaneConstants {
     pub(super) link_ratio: f32,
     pub(super) space: [f32; 2],
     pub(super) margin: f32,
-    pub(super) score: [f32; 10],
+    pub(crate) score: [f32; 10],
 }
 
 impl Default for BitplaneConstants {
@@ -59,7 +59,7 @@ impl Default for BitplaneConstants {
 }
 
 impl BitplaneConstants {
-    pub(super) fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         let shares = [
             self.clip,
             self.otsu_share,

@@ -7,6 +7,7 @@ mod rows;
 mod strokes;
 
 use ndarray::Array2;
+use rayon::prelude::*;
 
 pub use self::constants::BitplaneConstants;
 use self::filters::{Gradient, by_rows};
@@ -18,7 +19,7 @@ use super::sketch::{GREEN, RED, Sketch};
 use crate::error::require;
 use crate::geometry::suppress;
 use crate::post::{Component, Components};
-use crate::{Candidates, Device, Image, Needs, Options, Passes, Result, Scan, Stage, parallel};
+use crate::{Candidates, Device, Image, Needs, Options, Passes, Result, Scan, Stage};
 
 const MIN_SCORE: f32 = 0.3;
 /// Rows that score less are not even doubtful.
@@ -91,25 +92,34 @@ impl Maps {
     }
 }
 
+/// All the rows of letters in a window, dark and then light.
+fn rows(window: &Image<'_>, constants: &BitplaneConstants) -> Vec<Row> {
+    let Some(maps) = Maps::of(window, constants) else { return Vec::new() };
+    let of_polarity = |light: bool| {
+        let (ink, components) = maps.polarity(light);
+        let letter = |component: &Component| {
+            ink.letter(component, constants).filter(|letter| letter.is_text(constants))
+        };
+        let letters: Vec<Letter> =
+            components.as_slice().par_iter().with_min_len(64).filter_map(letter).collect();
+        Row::all(&letters, constants)
+    };
+    [false, true].into_par_iter().flat_map_iter(of_polarity).collect()
+}
+
+#[cfg(feature = "train")]
+impl BitplaneConstants {
+    /// The outline of each row in `window`, with what its score is made of.
+    pub(crate) fn rows_with_features(&self, window: &Image<'_>) -> Vec<(crate::Region, [f32; 10])> {
+        rows(window, self).into_iter().map(|row| (row.line.clone(), row.features())).collect()
+    }
+}
+
 impl BitplaneScan {
     fn candidates(&self, window: &Image<'_>) -> Candidates {
-        let (Some(maps), constants) = (Maps::of(window, &self.0), &self.0) else {
-            return Candidates::default();
-        };
-        let rows = |light: bool| {
-            let (ink, components) = maps.polarity(light);
-            let letter = |component: &Component| {
-                ink.letter(component, constants).filter(|letter| letter.is_text(constants))
-            };
-            let letters: Vec<Letter> =
-                parallel::map(components.iter(), 64, letter).into_iter().flatten().collect();
-            Row::all(&letters, constants)
-        };
-        let mut rows: Vec<_> = parallel::map([false, true], 1, rows)
-            .into_iter()
-            .flatten()
-            .filter(|row| row.line.score > HOPELESS)
-            .collect();
+        let constants = &self.0;
+        let mut rows = rows(window, constants);
+        rows.retain(|row| row.line.score > HOPELESS);
         rows.sort_by(|a, b| b.line.score.total_cmp(&a.line.score));
         // The holes in letters, and the gaps between them, make rows of the other polarity.
         let band = |i: usize| &rows[i].line.band;
@@ -158,6 +168,6 @@ impl Scan for BitplaneScan {
     }
 
     fn scan(&self, windows: &[Image<'_>]) -> Result<Vec<Candidates>> {
-        Ok(parallel::map(windows, 1, |window| self.candidates(window)))
+        Ok(windows.par_iter().map(|window| self.candidates(window)).collect())
     }
 }

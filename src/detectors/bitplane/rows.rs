@@ -64,7 +64,7 @@ fn outline(letters: &[Letter], along: Point, margin: f32) -> Band {
 }
 
 /// What a row's score is a logistic function of.
-pub(super) fn measures(letters: &[Letter], band: &Band) -> [f32; 10] {
+fn features(letters: &[Letter], band: &Band) -> [f32; 10] {
     let (count, height) = (letters.len() as f32, mean(letters, |letter| letter.bounds.height()));
     // Bars of a fence, or windows.
     let plain =
@@ -100,15 +100,20 @@ impl Row {
             let along = direction(&letters);
             let band = outline(&letters, along, constants.margin);
             let score = sigmoid(
-                measures(&letters, &band)
+                features(&letters, &band)
                     .iter()
                     .zip(constants.score)
-                    .map(|(measure, weight)| measure * weight)
+                    .map(|(feature, weight)| feature * weight)
                     .sum(),
             );
             Self { letters, along, line: Region::new(band, score) }
         };
         connected(letters.len(), links).into_iter().map(row).collect()
+    }
+
+    #[cfg(feature = "train")]
+    pub(super) fn features(&self) -> [f32; 10] {
+        features(&self.letters, &self.line.band)
     }
 
     /// Parted where a gap is well above the row's usual one.

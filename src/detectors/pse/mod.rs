@@ -6,12 +6,12 @@ mod network;
 mod training;
 
 use self::config::Config;
-use super::kernel_head;
-use super::learned::learned_detector;
-use crate::net::Network;
+use super::kernel_head::KernelNetwork;
+use super::learned::{Loaded, learned_detector};
 use crate::post::KernelMaps;
 use crate::{Candidates, Image, Needs, Result, Scan, Stage, parallel};
 
+/// For weights that have no score threshold of their own.
 const MIN_SCORE: f32 = 0.68;
 
 learned_detector! {
@@ -26,30 +26,31 @@ impl Pse {
     /// or else shrunk to at most 1280 pixels.
     pub fn maps(&self, image: &Image<'_>) -> Result<KernelMaps> {
         let (window, pixel) = self.0.overview(image);
-        kernel_head::maps(&*self.0.scan().0, &window, pixel)
+        self.0.scan().0.maps(&window, pixel)
     }
 }
 
-struct PseScan(Box<dyn Network>);
+struct PseScan(KernelNetwork);
 
-impl From<(Config, [Box<dyn Network>; 1])> for PseScan {
-    fn from((_, [network]): (Config, [Box<dyn Network>; 1])) -> Self {
-        Self(network)
+impl From<Loaded<Config, 1>> for PseScan {
+    fn from(Loaded { networks: [network], fitted, .. }: Loaded<Config, 1>) -> Self {
+        Self(KernelNetwork { network, fitted })
     }
 }
 
 impl PseScan {
     fn stages(&self, window: &Image<'_>) -> Result<Vec<Stage>> {
-        kernel_head::stages(&*self.0, window)
+        self.0.stages(window)
     }
 }
 
 impl Scan for PseScan {
     fn needs(&self) -> Needs {
-        Needs::default().with_alignment(network::ALIGNMENT as u32).with_margin(32).with_min_score(MIN_SCORE)
+        let min_score = self.0.fitted.min_score.unwrap_or(MIN_SCORE);
+        Needs::default().with_alignment(network::ALIGNMENT as u32).with_margin(32).with_min_score(min_score)
     }
 
     fn scan(&self, windows: &[Image<'_>]) -> Result<Vec<Candidates>> {
-        parallel::try_map(windows, |window| Ok(kernel_head::maps(&*self.0, window, [1.0; 2])?.candidates()))
+        parallel::try_map(windows, |window| Ok(self.0.maps(window, [1.0; 2])?.candidates()))
     }
 }

@@ -13,7 +13,7 @@ use ndarray::Array3;
 use self::cells::Cells;
 use self::network::Config;
 use self::slab::{Guess, Pyramid, Slab, distinct, promising};
-use super::learned::learned_detector;
+use super::learned::{Loaded, learned_detector};
 use super::sketch::{BLUE, GREEN, ORANGE, RED, Sketch};
 use crate::geometry::Rect;
 use crate::net::{Feed, Network};
@@ -42,8 +42,8 @@ struct SiftScan {
     words: Box<dyn Network>,
 }
 
-impl From<(Config, [Box<dyn Network>; 3])> for SiftScan {
-    fn from((config, [trunk, dense, words]): (Config, [Box<dyn Network>; 3])) -> Self {
+impl From<Loaded<Config, 3>> for SiftScan {
+    fn from(Loaded { config, networks: [trunk, dense, words], .. }: Loaded<Config, 3>) -> Self {
         Self { patch_rows: config.patch_rows(), trunk, dense, words }
     }
 }

@@ -8,13 +8,14 @@ mod training;
 use ndarray::{Array2, Axis};
 
 use self::network::Config;
-use super::kernel_head;
-use super::learned::{Design, learned_detector};
+use super::kernel_head::KernelNetwork;
+use super::learned::{Design, Loaded, learned_detector};
 use super::sketch::Sketch;
 use crate::net::{Engine, Graph, Input, Network};
 use crate::post::{Component, Components, KernelMaps, sigmoid, threshold};
 use crate::{Candidates, Image, Needs, Region, Result, Scan, Stage, parallel};
 
+/// For weights that have no score threshold of their own.
 const MIN_SCORE: f32 = 0.6;
 /// Smaller parts of the paper's mask, in pixels, are noise.
 const MIN_PIXELS: usize = 32;
@@ -30,19 +31,19 @@ impl Sigma {
     /// As [`Pse::maps`](crate::Pse::maps). It is an error with the `paper` config, which has no kernels.
     pub fn maps(&self, image: &Image<'_>) -> Result<KernelMaps> {
         let (window, pixel) = self.0.overview(image);
-        kernel_head::maps(&*self.0.scan().network, &window, pixel)
+        self.0.scan().unet.maps(&window, pixel)
     }
 }
 
 struct SigmaScan {
-    network: Box<dyn Network>,
+    unet: KernelNetwork,
     /// Whether it gives the paper's one mask in place of kernels.
     one_mask: bool,
 }
 
-impl From<(Config, [Box<dyn Network>; 1])> for SigmaScan {
-    fn from((config, [network]): (Config, [Box<dyn Network>; 1])) -> Self {
-        Self { network, one_mask: config.is_paper() }
+impl From<Loaded<Config, 1>> for SigmaScan {
+    fn from(Loaded { config, networks: [network], fitted }: Loaded<Config, 1>) -> Self {
+        Self { unet: KernelNetwork { network, fitted }, one_mask: config.is_paper() }
     }
 }
 
@@ -54,9 +55,9 @@ fn first_map(network: &dyn Network, window: &Image<'_>) -> Result<Array2<f32>> {
 impl SigmaScan {
     fn candidates(&self, window: &Image<'_>) -> Result<Candidates> {
         if !self.one_mask {
-            return Ok(kernel_head::maps(&*self.network, window, [1.0; 2])?.candidates());
+            return Ok(self.unet.maps(window, [1.0; 2])?.candidates());
         }
-        let logits = first_map(&*self.network, window)?;
+        let logits = first_map(&*self.unet.network, window)?;
         let word = |component: &Component| {
             let score = component.cells().map(|cell| sigmoid(logits[cell])).sum::<f32>()
                 / component.cells().len() as f32;
@@ -76,10 +77,10 @@ impl SigmaScan {
         let mut stages =
             vec![Sketch::of(sigmas.view(), |sigma| (127.5 * (sigma + 1.0)) as u8).named("sigma")];
         if self.one_mask {
-            let mask = first_map(&*self.network, window)?.mapv(sigmoid);
+            let mask = first_map(&*self.unet.network, window)?.mapv(sigmoid);
             stages.push(Sketch::dimmed(window).glowing(mask.view(), 1.0).named("mask"));
         } else {
-            stages.extend(kernel_head::stages(&*self.network, window)?);
+            stages.extend(self.unet.stages(window)?);
         }
         Ok(stages)
     }
@@ -87,7 +88,8 @@ impl SigmaScan {
 
 impl Scan for SigmaScan {
     fn needs(&self) -> Needs {
-        Needs::default().with_alignment(network::ALIGNMENT as u32).with_margin(32).with_min_score(MIN_SCORE)
+        let min_score = self.unet.fitted.min_score.unwrap_or(MIN_SCORE);
+        Needs::default().with_alignment(network::ALIGNMENT as u32).with_margin(32).with_min_score(min_score)
     }
 
     fn scan(&self, windows: &[Image<'_>]) -> Result<Vec<Candidates>> {

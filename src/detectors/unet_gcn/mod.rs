@@ -15,7 +15,7 @@ use ndarray::{Array3, Axis};
 use self::components::{Character, STRIDE, characters};
 use self::local::{Neighbours, Sight};
 use self::network::{Config, map};
-use super::learned::learned_detector;
+use super::learned::{Loaded, learned_detector};
 use super::sketch::{BLUE, GREEN, ORANGE, RED, Sketch};
 use crate::net::{Feed, Network};
 use crate::post::{connected, sigmoid};
@@ -52,8 +52,8 @@ struct UnetScan {
     gcn: Option<Box<dyn Network>>,
 }
 
-impl From<(Config, [Box<dyn Network>; 2])> for UnetScan {
-    fn from((_, [unet, gcn]): (Config, [Box<dyn Network>; 2])) -> Self {
+impl From<Loaded<Config, 2>> for UnetScan {
+    fn from(Loaded { networks: [unet, gcn], .. }: Loaded<Config, 2>) -> Self {
         Self { unet, gcn: Some(gcn) }
     }
 }

@@ -5,6 +5,7 @@ use ndarray::Axis;
 use super::coding::{tensor_name, zeros};
 use super::plan::{Plan, Work};
 use super::{Precision, load};
+use crate::net::params::Named;
 use crate::net::{Graph, Node, Tensors};
 use crate::{Image, Result, parallel};
 
@@ -21,9 +22,6 @@ const LEAST_RANGE: f32 = 0.1;
 
 /// A network that is further off than this in int8 stays in floats.
 const MOST_ERROR: f32 = 0.08;
-
-/// A tensor's name, shape and values.
-type Named = (String, Vec<usize>, Vec<f32>);
 
 #[derive(Clone)]
 struct Tally {

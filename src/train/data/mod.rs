@@ -70,10 +70,15 @@ impl Data {
         Ok(Batch { crops, truths })
     }
 
-    /// The crops on which weights are calibrated for int8: four batches that no step has.
-    pub(super) fn calibration_crops(&self) -> Result<Vec<Image<'static>>> {
-        let batches = (0..4).map(|i| Ok(self.batch(u32::MAX - i)?.crops));
-        Ok(batches.collect::<Result<Vec<_>>>()?.concat())
+    /// At least this many crops that no step has, on which weights are calibrated and scores are fitted.
+    pub(super) fn unseen(&self, crops: usize) -> Result<Batch> {
+        let mut all = Batch::default();
+        for step in (0..=u32::MAX).rev().take(crops.div_ceil(self.settings.batch)) {
+            let batch = self.batch(step)?;
+            all.crops.extend(batch.crops);
+            all.truths.extend(batch.truths);
+        }
+        Ok(all)
     }
 
     fn crop(&self, dice: &mut Dice) -> Result<(Image<'static>, Truth)> {
