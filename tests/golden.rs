@@ -41,6 +41,8 @@ fn greatest_error(options: &Options) -> f32 {
 #[ignore = "needs ../shared"]
 fn every_native_kernel_set_matches() {
     for (set, precision) in available() {
+        // Only `pse` runs in int8.
+        let precision = if precision == Precision::Int8 { Precision::Auto } else { precision };
         let error =
             greatest_error(&Options::default().with_max_instruction_set(set).with_precision(precision));
         println!("{set} {precision}: {error}");

@@ -37,6 +37,7 @@ pub use weights::Weights;
 #[cfg(feature = "train")]
 pub(crate) use weights::values;
 
+use crate::error::require;
 use crate::names::named_enum;
 use crate::{Image, Result, parallel};
 
@@ -124,6 +125,11 @@ impl Engine {
 
     /// Prepares `graph` to run.
     pub fn load(self, graph: Graph, tensors: &Tensors<'_>) -> Result<Box<dyn Network>> {
+        require(
+            self.precision != Precision::Int8
+                || (self.device, self.executor) == (Device::Cpu, Executor::Native),
+            "int8 can't be used: the GPU, burn and the `paper` networks run in f32",
+        )?;
         match (self.device, self.executor) {
             (Device::Cpu, Executor::Native) => cpu::load(&graph, tensors, self.precision, self.cap),
             #[cfg(feature = "burn")]

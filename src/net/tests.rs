@@ -36,13 +36,14 @@ fn check_graph(graph: &Graph, image: &Image<'_>, tolerance: f32) {
     // A tiny image alone would not show the ranges that its padding reaches.
     let ranges = cpu::ranges(graph, &tensors, &[image.clone(), picture(16, 16, 3)]).unwrap();
     let mut coded: Option<Array3<f32>> = None;
-    for engine in native.filter(|_| !has_bins).chain(burn) {
+    let can_run = |engine: &Engine| !(has_bins || engine.precision == Precision::Int8 && ranges.is_empty());
+    for engine in native.filter(can_run).chain(burn) {
         let network = engine.load(graph.clone(), &cpu::with_ranges(&tensors, &ranges)).unwrap();
         // A larger image first, so that the buffers hold stale values wherever a kernel might stray.
         network.run(&picture(image.width + 5, image.height + 3, 3)).unwrap();
         let found = network.run(image).unwrap().remove(0);
         assert_eq!(found.dim(), expected.dim(), "{engine:?}");
-        let in_codes = engine.precision == Precision::Auto && !ranges.is_empty();
+        let in_codes = engine.precision == Precision::Int8;
         let tolerance = largest
             * if in_codes {
                 6e-2
@@ -207,6 +208,28 @@ fn values_are_fed_as_an_image_is() {
         let difference =
             output(Input::Values(3), Feed::Values(values.view())) - output(Input::Rgb, Feed::Image(&image));
         assert!(difference.iter().all(|error| error.abs() < 1e-5));
+    }
+}
+
+#[test]
+fn int8_that_is_not_possible_is_an_error_that_says_why() {
+    let refusal = |input, engine: Engine| {
+        let mut graph = Graph::of(input, 1);
+        let y = graph.conv(Graph::INPUT, Conv::new("conv", 16, 3));
+        graph.output(y);
+        let uncalibrated = |name: &str, shape: &[usize]| {
+            if name.starts_with(cpu::RANGES) { Err(Error::Empty) } else { tensors(name, shape) }
+        };
+        Engine { precision: Precision::Int8, ..engine }.load(graph, &uncalibrated).err().unwrap().to_string()
+    };
+    let usual = Engine::default();
+    assert!(
+        refusal(Input::Rgb, Engine { cap: Some(InstructionSet::Portable), ..usual }).contains("processor")
+    );
+    assert!(refusal(Input::Rgb, Engine { executor: Executor::Burn, ..usual }).contains("burn"));
+    if available().iter().any(|&(_, precision)| precision == Precision::Int8) {
+        assert!(refusal(Input::Rgb, usual).contains("not calibrated"));
+        assert!(refusal(Input::Sigma(true), usual).contains("need floats"));
     }
 }
 

@@ -274,6 +274,7 @@ impl Settings {
                 "a run's length must be above 0",
             ),
             ((0.0..=0.9).contains(&self.hold_out), "`hold_out` must be from 0 to 0.9"),
+            (self.precision != Precision::Int8, "training is in floats: `precision` can't be int8"),
             (self.checks > 0, "`checks` must be above 0"),
             ((0.0..1.0).contains(&anchor), "`anchor` must be from 0 to below 1"),
             (tuning || anchor == 0.0, "a run from scratch has no weights to lean back to: unset `anchor`"),

@@ -37,11 +37,12 @@ pub(super) use self::calibrate::calibration;
 #[cfg(test)]
 pub(super) use self::calibrate::{ranges, with_ranges};
 pub(super) use self::coding::RANGES;
+use self::plan::Plan;
 use self::program::Program;
 use self::unit::{On, Unit};
 use super::{Graph, Network, Tensors};
-use crate::Result;
 use crate::names::named_enum;
+use crate::{Error, Result};
 
 named_enum! {
     /// The number format in which a network runs on the CPU.
@@ -50,6 +51,9 @@ named_enum! {
         /// The fastest that the processor has: int8 if the weights are calibrated, then bf16, then f32.
         #[default]
         Auto = "auto",
+        /// int8, or else an error. It needs [calibrated](crate::Kind::calibrate) weights, the native
+        /// executor, and a processor with AVX2, Arm's dot products or WebAssembly's SIMD.
+        Int8 = "int8",
         /// bf16 with AVX-512 BF16, and otherwise f32.
         Bf16 = "bf16",
         /// f32 on every processor.
@@ -122,7 +126,7 @@ fn units() -> Vec<Choice> {
         set: InstructionSet,
         unit: Option<U>,
     ) -> Option<Choice> {
-        let precision = [Precision::F32, Precision::Bf16, Precision::Auto][U::PER_WORD.ilog2() as usize];
+        let precision = [Precision::F32, Precision::Bf16, Precision::Int8][U::PER_WORD.ilog2() as usize];
         Some((set, precision, Arc::new(Tiled::<U, VECTORS, PIXELS>(unit?))))
     }
     use InstructionSet as Set;
@@ -161,13 +165,14 @@ pub fn available() -> Vec<(InstructionSet, Precision)> {
     units().into_iter().map(|(set, precision, _)| (set, precision)).collect()
 }
 
-/// The kernels that are allowed, fastest first. The portable ones always are.
+/// The kernels that are allowed, fastest first. The portable ones always are, unless int8 is wanted.
 pub(super) fn kernels(
     wanted: Precision,
     cap: Option<InstructionSet>,
 ) -> impl Iterator<Item = Arc<dyn Kernels>> {
-    let allowed =
-        move |&(set, precision, _): &Choice| cap.is_none_or(|cap| set <= cap) && precision >= wanted;
+    let suits =
+        move |precision| if wanted == Precision::Int8 { precision == wanted } else { precision >= wanted };
+    let allowed = move |&(set, precision, _): &Choice| cap.is_none_or(|cap| set <= cap) && suits(precision);
     units().into_iter().filter(allowed).map(|choice| choice.2)
 }
 
@@ -179,5 +184,19 @@ pub(super) fn load(
     cap: Option<InstructionSet>,
 ) -> Result<Box<dyn Network>> {
     let mut networks = kernels(wanted, cap).filter_map(|kernels| kernels.load(graph, tensors).transpose());
-    networks.next().expect("the portable kernels need no calibration")
+    networks.next().unwrap_or_else(|| Err(why_not_int8(graph, cap)))
+}
+
+/// Only int8 can lack kernels: every other precision falls back to portable f32.
+fn why_not_int8(graph: &Graph, cap: Option<InstructionSet>) -> Error {
+    let cause = if kernels(Precision::Int8, None).next().is_none() {
+        "this processor has no instructions for it".into()
+    } else if let Some(cap) = cap.filter(|_| kernels(Precision::Int8, cap).next().is_none()) {
+        format!("this processor has no instructions for it up to `{cap}`")
+    } else if Plan::new(graph).is_ok_and(|plan| coding::zeros(graph, &plan).is_none()) {
+        "this network has layers that need floats".into()
+    } else {
+        "the weights are not calibrated for it".to_owned()
+    };
+    Error::InvalidOption(format!("int8 can't be used: {cause}"))
 }
