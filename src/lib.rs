@@ -10,16 +10,13 @@ pub mod geometry;
 mod canvas;
 mod detections;
 mod detector;
-#[cfg(feature = "train")]
-mod dice;
 mod error;
 mod parallel;
 mod pixels;
 
 pub mod input;
 
-#[doc(hidden)]
-pub mod net;
+mod net;
 
 pub mod post;
 
@@ -41,6 +38,8 @@ pub use detector::{Candidates, Detector, Needs, Scan, Stage};
 pub use detectors::{Bitplane, BitplaneConstants, Kind, Pse, SiftResnet, Sigma, UnetGcn};
 pub use error::{Error, Result};
 pub use input::{PixelFormat, decode, open};
+#[doc(hidden)]
+pub use net::kernel_workloads;
 pub use net::{Device, Executor, InstructionSet, Precision, Weights};
 pub use passes::{Options, Passes};
 pub use pixels::Image;

@@ -2,9 +2,8 @@
 
 use safetensors::SafeTensors;
 use scenetext::ndarray::{ArrayView3, Axis, concatenate};
-use scenetext::net::available;
 use scenetext::post::KernelMaps;
-use scenetext::{Executor, Kind, Options, Precision, Pse, Sigma, UnetGcn, Weights};
+use scenetext::{Executor, InstructionSet, Kind, Options, Precision, Pse, Sigma, UnetGcn, Weights};
 
 const CHECKPOINTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/checkpoints");
 
@@ -40,7 +39,7 @@ fn greatest_error(options: &Options) -> f32 {
 #[test]
 #[ignore = "needs ../shared"]
 fn every_native_kernel_set_matches() {
-    for (set, precision) in available() {
+    for (set, precision) in InstructionSet::available() {
         // Only `pse` runs in int8.
         let precision = if precision == Precision::Int8 { Precision::Auto } else { precision };
         let error =

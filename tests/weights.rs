@@ -147,6 +147,6 @@ fn weights_without_ranges_run_in_floats_until_they_are_calibrated() {
         Kind::Pse.calibrate(&plain.with_general(true).unwrap(), std::slice::from_ref(&image)).unwrap();
     assert!(calibrated.is_general() && logits(&calibrated, Precision::Bf16) == floats);
     let error = ((logits(&calibrated, Precision::Auto) - &floats).pow2().sum() / floats.pow2().sum()).sqrt();
-    let has_int8 = scenetext::net::available().iter().any(|unit| unit.1 == Precision::Int8);
+    let has_int8 = scenetext::InstructionSet::available().iter().any(|unit| unit.1 == Precision::Int8);
     assert!(error < 0.04 && (error > 0.0) == has_int8, "{error}");
 }

@@ -203,6 +203,17 @@ impl Band {
     }
 }
 
+impl Spine {
+    /// A rectangle of this frame, as a band in the image.
+    pub(crate) fn band(&self, extent: Rect) -> Band {
+        // A bend close to an end would fold the band's inner edge.
+        let stations = self.stations(extent.left, extent.right, extent.height() / 4.0);
+        Band::from_ribs(stations.map(|(point, direction)| {
+            [extent.top, extent.bottom].map(|aside| point + direction.turned() * aside)
+        }))
+    }
+}
+
 impl From<Rect> for Band {
     /// A band that reads from left to right.
     fn from(rect: Rect) -> Self {

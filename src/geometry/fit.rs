@@ -1,7 +1,6 @@
 //! From a labelled polygon to a band, and from a band to its parts.
 
 use super::{Band, Point, RotatedRect, Spine, polygon};
-use crate::sorting::SortByFloat;
 
 /// A polygon is thinned to this many corners before its ends are looked for.
 const MAX_CORNERS: usize = 32;
@@ -68,7 +67,7 @@ impl Band {
             .filter(|share| (0.02..0.98).contains(share))
             .chain([0.0, 1.0])
             .collect();
-        stations.sort_by_float(|&value| value);
+        stations.sort_by(f32::total_cmp);
         stations.dedup_by(|next, kept| *next - *kept < 0.02);
         between(edges, stations)
     }

@@ -1,7 +1,6 @@
 //! Bands as parts of longer ones.
 
 use super::{Band, Point, Rect, RotatedRect, Spine, polygon};
-use crate::sorting::SortByFloat;
 
 impl Band {
     /// `parts` in the order in which they lie along this band.
@@ -13,7 +12,7 @@ impl Band {
         let spine = self.spine();
         let mut placed: Vec<_> =
             parts.into_iter().map(|part| (spine.locate(band(&part).centre()).x, part)).collect();
-        placed.sort_by_float(|item| item.0);
+        placed.sort_by(|a, b| a.0.total_cmp(&b.0));
         placed.into_iter().map(|(_, part)| part).collect()
     }
 
@@ -48,7 +47,7 @@ impl Band {
             return straight;
         }
         let mut middle: Vec<_> = parts.iter().flat_map(|part| part.middle()).collect();
-        middle.sort_by_float(|item| item.dot(rect.direction()));
+        middle.sort_by(|a, b| a.dot(rect.direction()).total_cmp(&b.dot(rect.direction())));
         middle.dedup_by(|next, kept| (*next - *kept).dot(rect.direction()) < 1.5 * height);
         if middle.len() < 3 {
             return straight;

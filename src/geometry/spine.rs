@@ -1,4 +1,4 @@
-use super::{Band, Point, Rect};
+use super::{Point, Rect};
 
 /// The middle line of a run of text, as a frame of reference that bends with it: x is the distance
 /// along the line and y the distance below it. Both ends go on straight for ever.
@@ -75,15 +75,11 @@ impl Spine {
         self.at(self.locate(point).x).1
     }
 
-    /// A rectangle of this frame, as a band in the image.
-    pub(crate) fn band(&self, extent: Rect) -> Band {
-        // A bend close to an end would fold the band's inner edge.
-        let clear = extent.left + extent.height() / 4.0..extent.right - extent.height() / 4.0;
-        let bends = (1..self.directions.len()).filter(|&i| clear.contains(&self.marks[i]));
+    /// The point and the direction at `from`, at each bend that is `clear` of both ends, and at `to`.
+    pub(super) fn stations(&self, from: f32, to: f32, clear: f32) -> impl Iterator<Item = (Point, Point)> {
+        let between = from + clear..to - clear;
+        let bends = (1..self.directions.len()).filter(move |&i| between.contains(&self.marks[i]));
         let bends = bends.map(|i| (self.points[i], (self.directions[i - 1] + self.directions[i]).unit()));
-        let stations = [self.at(extent.left)].into_iter().chain(bends).chain([self.at(extent.right)]);
-        Band::from_ribs(stations.map(|(point, direction)| {
-            [extent.top, extent.bottom].map(|aside| point + direction.turned() * aside)
-        }))
+        [self.at(from)].into_iter().chain(bends).chain([self.at(to)])
     }
 }

@@ -4,7 +4,7 @@ use super::layer::{Conv, Input, Layer, Node, Op, Pool};
 
 /// A network without its weights.
 #[derive(Clone, Debug)]
-pub struct Graph {
+pub(crate) struct Graph {
     pub(crate) layers: Vec<Layer>,
     pub(crate) outputs: Vec<Node>,
     pub(crate) alignment: usize,
@@ -14,15 +14,15 @@ pub struct Graph {
 
 impl Graph {
     /// See [`Input`].
-    pub const INPUT: Node = Node(0);
+    pub(crate) const INPUT: Node = Node(0);
 
     /// A graph that has only its RGB input, whose sides are padded to multiples of `alignment`.
-    pub fn new(alignment: usize) -> Self {
+    pub(crate) fn new(alignment: usize) -> Self {
         Self::of(Input::Rgb, alignment)
     }
 
     /// The same with any input.
-    pub fn of(input: Input, alignment: usize) -> Self {
+    pub(crate) fn of(input: Input, alignment: usize) -> Self {
         let channels = match input {
             Input::Rgb => 3,
             Input::Sigma(brightness) => 1 + usize::from(brightness),
@@ -85,7 +85,7 @@ impl Graph {
     }
 
     /// How many channels `node` has.
-    pub fn channels(&self, node: Node) -> usize {
+    pub(crate) fn channels(&self, node: Node) -> usize {
         self.layer(node).channels
     }
 
@@ -100,7 +100,7 @@ impl Graph {
     }
 
     /// Convolves.
-    pub fn conv(&mut self, x: Node, conv: Conv) -> Node {
+    pub(crate) fn conv(&mut self, x: Node, conv: Conv) -> Node {
         let Conv { outputs, stride, .. } = conv;
         self.push(Op::Conv(conv), &[x], |layer| {
             (layer.channels, layer.stride) = (outputs, layer.stride * stride)
@@ -108,61 +108,61 @@ impl Graph {
     }
 
     /// Convolves, then applies ReLU.
-    pub fn conv_relu(&mut self, x: Node, conv: Conv) -> Node {
+    pub(crate) fn conv_relu(&mut self, x: Node, conv: Conv) -> Node {
         let y = self.conv(x, conv);
         self.relu(y)
     }
 
     /// Pools.
-    pub fn pool(&mut self, x: Node, pool: Pool) -> Node {
+    pub(crate) fn pool(&mut self, x: Node, pool: Pool) -> Node {
         self.push(Op::Pool(pool), &[x], |layer| layer.stride *= pool.stride)
     }
 
     /// Averages over `bins`, as rows and columns, convolves those, and stretches the result back.
     /// A map with fewer cells than bins along an axis keeps its cells.
-    pub fn conv_in_bins(&mut self, x: Node, bins: [usize; 2], conv: Conv) -> Node {
+    pub(crate) fn conv_in_bins(&mut self, x: Node, bins: [usize; 2], conv: Conv) -> Node {
         let means = self.push(Op::Bins(bins), &[x], |_| ());
         let y = self.conv(means, conv);
         self.push(Op::Spread, &[y], |_| ())
     }
 
     /// Sets negative values to zero.
-    pub fn relu(&mut self, x: Node) -> Node {
+    pub(crate) fn relu(&mut self, x: Node) -> Node {
         self.push(Op::Relu, &[x], |_| ())
     }
 
     /// Adds two nodes of one shape.
-    pub fn add(&mut self, a: Node, b: Node) -> Node {
+    pub(crate) fn add(&mut self, a: Node, b: Node) -> Node {
         assert_eq!(self.channels(a), self.channels(b), "the terms of a sum differ in channels");
         self.push(Op::Add, &[a, b], |_| ())
     }
 
     /// Adds, then applies ReLU.
-    pub fn add_relu(&mut self, a: Node, b: Node) -> Node {
+    pub(crate) fn add_relu(&mut self, a: Node, b: Node) -> Node {
         let sum = self.add(a, b);
         self.relu(sum)
     }
 
     /// Joins nodes along their channels.
-    pub fn concat(&mut self, parts: &[Node]) -> Node {
+    pub(crate) fn concat(&mut self, parts: &[Node]) -> Node {
         let channels = parts.iter().map(|&part| self.channels(part)).sum();
         self.push(Op::Concat, parts, |layer| layer.channels = channels)
     }
 
     /// Takes `count` channels from `start` on.
-    pub fn slice(&mut self, x: Node, start: usize, count: usize) -> Node {
+    pub(crate) fn slice(&mut self, x: Node, start: usize, count: usize) -> Node {
         assert!(start + count <= self.channels(x), "the slice is past the last channel");
         self.push(Op::Slice(start), &[x], |layer| layer.channels = count)
     }
 
     /// Enlarges by repeating cells. `factor` is a power of two.
-    pub fn enlarge(&mut self, x: Node, factor: usize) -> Node {
+    pub(crate) fn enlarge(&mut self, x: Node, factor: usize) -> Node {
         assert!(factor.is_power_of_two() && self.layer(x).stride.is_multiple_of(factor));
         self.push(Op::Enlarge(factor), &[x], |layer| layer.stride /= factor)
     }
 
     /// Turns each four channels into one of twice the resolution.
-    pub fn shuffle(&mut self, x: Node) -> Node {
+    pub(crate) fn shuffle(&mut self, x: Node) -> Node {
         assert!(self.channels(x).is_multiple_of(4) && self.layer(x).stride.is_multiple_of(2));
         self.push(Op::Shuffle, &[x], |layer| {
             (layer.channels, layer.stride) = (layer.channels / 4, layer.stride / 2)
@@ -171,7 +171,7 @@ impl Graph {
 
     /// The same, where each quarter of the channels is one of a cell's four places. After a 1×1
     /// convolution, this is a transposed one of 2×2.
-    pub fn unfold(&mut self, x: Node) -> Node {
+    pub(crate) fn unfold(&mut self, x: Node) -> Node {
         let y = self.shuffle(x);
         self.layers[y.0].op = Op::Unfold;
         y
@@ -179,29 +179,29 @@ impl Graph {
 
     /// Takes each three channels as a point, and gives 4σ − 1, where σ is the standard deviation of
     /// its distances to the corners of the unit cube.
-    pub fn sigma(&mut self, x: Node) -> Node {
+    pub(crate) fn sigma(&mut self, x: Node) -> Node {
         assert!(self.channels(x).is_multiple_of(3));
         self.push(Op::Sigma, &[x], |layer| layer.channels /= 3)
     }
 
     /// Drops a tenth of the values in training, and does nothing otherwise.
-    pub fn dropout(&mut self, x: Node) -> Node {
+    pub(crate) fn dropout(&mut self, x: Node) -> Node {
         self.push(Op::Dropout, &[x], |_| ())
     }
 
     /// Makes each cell the sum of the cells in its row, where that in column `j` is weighted by the
     /// cell's own channel `j` of `weights`. With a row for each graph, this passes messages.
-    pub fn mix(&mut self, x: Node, weights: Node) -> Node {
+    pub(crate) fn mix(&mut self, x: Node, weights: Node) -> Node {
         self.push(Op::Mix, &[x, weights], |_| ())
     }
 
     /// Makes the layers so far the encoder, which training can leave as it is.
-    pub fn end_encoder(&mut self) {
+    pub(crate) fn end_encoder(&mut self) {
         self.encoder = self.layers.len();
     }
 
     /// Makes `x` the next of the network's outputs.
-    pub fn output(&mut self, x: Node) {
+    pub(crate) fn output(&mut self, x: Node) {
         self.outputs.push(x);
     }
 }

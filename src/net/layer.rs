@@ -2,11 +2,11 @@
 
 /// A layer's output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Node(pub(crate) usize);
+pub(crate) struct Node(pub(crate) usize);
 
 /// A square convolution. It is padded with zeros, so that a side of n cells becomes n / stride, rounded up.
 #[derive(Clone, Debug)]
-pub struct Conv {
+pub(crate) struct Conv {
     /// What its tensors' names start with.
     pub(crate) name: String,
     pub(crate) outputs: usize,
@@ -19,22 +19,22 @@ pub struct Conv {
 
 impl Conv {
     /// A convolution of stride 1 and one group, followed by batch normalisation.
-    pub fn new(name: impl Into<String>, outputs: usize, size: usize) -> Self {
+    pub(crate) fn new(name: impl Into<String>, outputs: usize, size: usize) -> Self {
         Self { name: name.into(), outputs, size, stride: 1, groups: 1, norm: true }
     }
 
     /// Sets the stride.
-    pub fn stride(self, stride: usize) -> Self {
+    pub(crate) fn stride(self, stride: usize) -> Self {
         Self { stride, ..self }
     }
 
     /// Sets the number of groups.
-    pub fn groups(self, groups: usize) -> Self {
+    pub(crate) fn groups(self, groups: usize) -> Self {
         Self { groups, ..self }
     }
 
     /// Puts a bias in place of the normalisation.
-    pub fn with_bias(self) -> Self {
+    pub(crate) fn with_bias(self) -> Self {
         Self { norm: false, ..self }
     }
 
@@ -46,7 +46,7 @@ impl Conv {
 
 /// The mean or the greatest of those of a window's cells that are inside the map.
 #[derive(Clone, Copy, Debug)]
-pub struct Pool {
+pub(crate) struct Pool {
     /// Rows and columns.
     pub(crate) size: [usize; 2],
     pub(crate) stride: usize,
@@ -57,29 +57,29 @@ pub struct Pool {
 
 impl Pool {
     /// Squares that lie side by side.
-    pub fn blocks(side: usize) -> Self {
+    pub(crate) fn blocks(side: usize) -> Self {
         Self { size: [side; 2], stride: side, before: [0; 2], greatest: false }
     }
 
     /// A window, odd on both sides, around every cell.
-    pub fn sliding(rows: usize, columns: usize) -> Self {
+    pub(crate) fn sliding(rows: usize, columns: usize) -> Self {
         Self { size: [rows, columns], stride: 1, before: [rows / 2, columns / 2], greatest: false }
     }
 
     /// Sets the stride.
-    pub fn stride(self, stride: usize) -> Self {
+    pub(crate) fn stride(self, stride: usize) -> Self {
         Self { stride, ..self }
     }
 
     /// Takes the greatest value in place of the mean.
-    pub fn greatest(self) -> Self {
+    pub(crate) fn greatest(self) -> Self {
         Self { greatest: true, ..self }
     }
 }
 
 /// What a graph is given. An image is padded right and below with mid grey to the alignment.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Input {
+pub(crate) enum Input {
     /// An image, as RGB from -1 to 1.
     Rgb,
     /// An image, as the [σ](super::Graph::sigma) of its colour and, if set, its brightness from -1 to 1.

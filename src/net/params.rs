@@ -8,7 +8,7 @@ pub(crate) const NORM_EPSILON: f32 = 1e-5;
 pub(crate) const SIGMA_EPSILON: f32 = 1e-4;
 
 /// Gives the values of the tensor with a name and a shape.
-pub type Tensors<'a> = dyn Fn(&str, &[usize]) -> Result<Vec<f32>> + Sync + 'a;
+pub(crate) type Tensors<'a> = dyn Fn(&str, &[usize]) -> Result<Vec<f32>> + Sync + 'a;
 
 /// A tensor's name, shape and values.
 pub(crate) type Named = (String, Vec<usize>, Vec<f32>);

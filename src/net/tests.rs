@@ -7,7 +7,7 @@ use proptest::test_runner::RngSeed;
 
 use super::naive::{naive, picture, tensors};
 use super::*;
-use crate::Error;
+use crate::{Error, Image};
 
 /// Checks every engine on a graph whose first layer widens the input to `channels`.
 fn check(image: &Image<'_>, alignment: usize, channels: usize, build: impl FnOnce(&mut Graph, Node) -> Node) {
@@ -22,7 +22,7 @@ fn check(image: &Image<'_>, alignment: usize, channels: usize, build: impl FnOnc
 fn check_graph(graph: &Graph, image: &Image<'_>, tolerance: f32) {
     let expected = naive(graph, image).remove(0);
     let largest = expected.fold(1.0_f32, |largest, value| largest.max(value.abs()));
-    let native = available().into_iter().map(|(set, precision)| Engine {
+    let native = InstructionSet::available().into_iter().map(|(set, precision)| Engine {
         precision,
         cap: Some(set),
         ..Engine::default()
@@ -184,7 +184,7 @@ proptest! {
 
 #[test]
 fn the_processors_own_instruction_set_is_among_those_tested() {
-    let sets: Vec<_> = available().into_iter().map(|(set, _)| set).collect();
+    let sets: Vec<_> = InstructionSet::available().into_iter().map(|(set, _)| set).collect();
     assert_eq!(sets.last(), Some(&InstructionSet::Portable));
     assert_eq!(sets.contains(&InstructionSet::Neon), cfg!(target_arch = "aarch64"));
     #[cfg(target_arch = "x86_64")]
@@ -227,7 +227,7 @@ fn int8_that_is_not_possible_is_an_error_that_says_why() {
         refusal(Input::Rgb, Engine { cap: Some(InstructionSet::Portable), ..usual }).contains("processor")
     );
     assert!(refusal(Input::Rgb, Engine { executor: Executor::Burn, ..usual }).contains("burn"));
-    if available().iter().any(|&(_, precision)| precision == Precision::Int8) {
+    if InstructionSet::available().iter().any(|&(_, precision)| precision == Precision::Int8) {
         assert!(refusal(Input::Rgb, usual).contains("not calibrated"));
         assert!(refusal(Input::Sigma(true), usual).contains("need floats"));
     }

@@ -5,9 +5,9 @@ use image::{Rgb, RgbImage, imageops};
 use imageproc::drawing::draw_antialiased_line_segment_mut;
 use imageproc::pixelops::interpolate;
 
-use super::synth::colour;
-use crate::dice::Dice;
+use super::synth::canvas::colour;
 use crate::geometry::Point;
+use crate::net::Dice;
 use crate::output::jpeg;
 use crate::passes::resized;
 use crate::pixels::luma;

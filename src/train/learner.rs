@@ -8,8 +8,8 @@ use super::{Optimiser, Settings};
 use crate::dataset::Truth;
 use crate::detectors::Fitted;
 use crate::detectors::learning::Objective;
-use crate::dice::Dice;
 use crate::error::require;
+use crate::net::Dice;
 use crate::net::{Engine, Frozen, Gradients, Parameter, Pass, Tensors, Trainee, read};
 use crate::{Device, Error, Image, Kind, Result, Weights};
 
@@ -118,9 +118,9 @@ impl Learner {
             let gradients = pass.finish(&loss, share);
             Ok((read(loss.inner())?[0] * share, gradients))
         };
-        let shards = batch.crops.chunks(self.shard).zip(batch.truths.chunks(self.shard));
-        let (losses, passes): (Vec<f32>, _) =
-            crate::parallel::try_map(shards.enumerate(), pass)?.into_iter().unzip();
+        let shards = batch.crops.par_chunks(self.shard).zip(batch.truths.par_chunks(self.shard));
+        let results: Vec<_> = shards.enumerate().map(pass).collect();
+        let (losses, passes): (Vec<f32>, _) = results.into_iter().collect::<Result<_>>()?;
         Ok((losses.iter().sum(), snapshot.sum(passes)?))
     }
 

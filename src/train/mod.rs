@@ -32,6 +32,7 @@ mod run;
 mod settings;
 mod source;
 mod start;
+mod store;
 mod synth;
 #[cfg(test)]
 mod tests;

@@ -9,8 +9,8 @@ use super::learner::Learner;
 use super::{Settings, Start, imagenet};
 use crate::detectors::learning::Objective;
 use crate::detectors::{Fitted, PART};
-use crate::dice::Dice;
 use crate::error::{about, require};
+use crate::net::Dice;
 use crate::net::Role;
 use crate::{Detector, Error, Options, Result, Weights};
 

@@ -13,8 +13,8 @@ use crate::dataset::Truth;
 use crate::detectors::learning::targets::{Targets, UNKNOWN};
 use crate::detectors::learning::{Objective, losses};
 use crate::detectors::{Design, PART};
-use crate::dice::Dice;
 use crate::geometry::Point;
+use crate::net::Dice;
 use crate::net::{Conv, Graph, Pass, read};
 use crate::{Image, Kind, Result, Weights};
 

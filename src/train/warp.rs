@@ -4,8 +4,8 @@ use image::RgbImage;
 use imageproc::geometric_transformations::Projection;
 
 use crate::Image;
-use crate::dice::Dice;
 use crate::geometry::{Point, Rect};
+use crate::net::Dice;
 use crate::passes::for_sampling;
 
 /// Pixels of a row that are drawn together.

@@ -3,8 +3,7 @@
 //! imageproc's Sobel and Canny alone take three times as long as this whole detector.
 
 use ndarray::Array2;
-
-use crate::parallel;
+use rayon::prelude::*;
 
 /// Rows that are not worth sharing between threads.
 const ROWS: usize = 48;
@@ -19,7 +18,7 @@ pub(super) fn by_rows<T: Clone + Default + Send>(
     fill: impl Fn(usize, &mut [T]) + Sync,
 ) -> Array2<T> {
     let mut values = vec![T::default(); shape.0 * shape.1];
-    parallel::chunks(&mut values, shape.1, ROWS, &fill);
+    values.par_chunks_mut(shape.1).with_min_len(ROWS).enumerate().for_each(|(y, out)| fill(y, out));
     Array2::from_shape_vec(shape, values).expect("the rows make this shape")
 }
 
@@ -78,7 +77,7 @@ pub(super) fn equalised(grey: &Array2<u8>, tile: usize, clip: f32) -> Array2<u8>
             (255.0 * sum / total) as u32
         })
     };
-    let curves = parallel::map(0..down * across, 4, curve);
+    let curves: Vec<_> = (0..down * across).into_par_iter().with_min_len(4).map(curve).collect();
     // The two tiles whose middles a pixel lies between, and the second's share of 256.
     let between = |at: usize, side: usize, tiles: usize| {
         let place = ((at as f32 + 0.5) * tiles as f32 / side as f32 - 0.5).clamp(0.0, (tiles - 1) as f32);

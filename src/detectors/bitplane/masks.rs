@@ -2,7 +2,7 @@
 
 use ndarray::{Array2, s};
 
-use super::BitplaneConstants;
+use super::constants::BitplaneConstants;
 use super::filters::{by_rows, row};
 use crate::geometry::{Point, Rect};
 use crate::post::{Component, Components};

@@ -1,11 +1,10 @@
 //! From letters to scored words and lines.
 
-use super::BitplaneConstants;
+use super::constants::BitplaneConstants;
 use super::strokes::Letter;
 use crate::Region;
 use crate::geometry::{Band, Point, Rect, RectIndex, RotatedRect};
 use crate::post::{connected, sigmoid};
-use crate::sorting::SortByFloat;
 
 /// Letters that stand side by side, from left to right.
 pub(super) struct Row {
@@ -45,7 +44,7 @@ fn direction(letters: &[Letter]) -> Point {
     let reach = letters.len().div_ceil(2);
     let mut slopes: Vec<_> =
         letters.iter().zip(&letters[reach..]).map(|(a, b)| (foot(b) - foot(a)).unit()).collect();
-    slopes.sort_by_float(|item| item.y);
+    slopes.sort_by(|a, b| a.y.total_cmp(&b.y));
     slopes
         .get(slopes.len() / 2)
         .copied()
@@ -96,7 +95,7 @@ impl Row {
         };
         let row = |members: Vec<usize>| {
             let mut letters: Vec<_> = members.into_iter().map(|i| letters[i]).collect();
-            letters.sort_by_float(|item| item.bounds.left);
+            letters.sort_by(|a, b| a.bounds.left.total_cmp(&b.bounds.left));
             let along = direction(&letters);
             let band = outline(&letters, along, constants.margin);
             let score = sigmoid(
@@ -126,7 +125,7 @@ impl Row {
         });
         let mut gaps: Vec<_> = gaps.collect();
         let mut in_order = gaps.clone().into_iter();
-        gaps.sort_by_float(|&value| value);
+        gaps.sort_by(f32::total_cmp);
         let usual = gaps.get(gaps.len().saturating_sub(1) / 2).map_or(0.0, |gap| gap.max(0.0));
         let space = constants.space[0] * mean(&self.letters, |letter| letter.bounds.height())
             + constants.space[1] * usual;

@@ -2,12 +2,11 @@
 
 use ndarray::Array2;
 
-use super::BitplaneConstants;
+use super::constants::BitplaneConstants;
 use super::filters::Gradient;
 use super::masks::bounds;
 use crate::geometry::{Point, Rect};
 use crate::post::Component;
-use crate::sorting::SortByFloat;
 
 /// The most points of a contour that are tried.
 const TRIED: usize = 32;
@@ -84,7 +83,7 @@ impl Ink<'_> {
             .filter(|_| closed >= constants.closed)
             .filter_map(|cell| self.stroke(cell, (0.6 * long) as usize))
             .collect();
-        widths.sort_by_float(|&value| value);
+        widths.sort_by(f32::total_cmp);
         let stroke = widths.get(widths.len() / 2).copied().unwrap_or(1.0);
         let double = widths.iter().filter(|&&width| (width - stroke).abs() <= 1.0 + 0.4 * stroke).count()
             as f32

@@ -9,7 +9,7 @@ use ndarray::Array2;
 use super::dice::{self, Terms, Wanted};
 use super::targets::{Targets, UNKNOWN, depths};
 use crate::dataset::Truth;
-use crate::detectors::learned::PART;
+use crate::detectors::design::PART;
 use crate::net::Pass;
 use crate::{Image, Level, Result};
 

@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::learned::{Design, check};
+use super::design::{Design, check};
 use crate::dataset::Truth;
 use crate::net::Pass;
 use crate::{Error, Image, Result, Weights};

@@ -1,10 +1,11 @@
+//! The sizes of `pse`, as a weight file carries them.
+
 use serde::{Deserialize, Serialize};
 
 use crate::detectors::backbone::Backbone;
-use crate::detectors::learned::{self, Design, PART, are_widths};
-use crate::net::Graph;
+use crate::detectors::design::{self, are_widths};
 
-pub(super) type Config = learned::Config<Compact, Paper>;
+pub(super) type Config = design::Config<Compact, Paper>;
 
 /// The paper's network, with the choices of its ablations.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -84,26 +85,8 @@ impl Config {
     }
 }
 
-impl Design for Config {
-    fn is_possible(&self) -> bool {
-        (1..=64).contains(&self.kernels())
-            && match self {
-                Self::Compact(compact) => compact.is_possible(),
-                Self::Paper(paper) => 32_usize.is_multiple_of(paper.groups),
-            }
-    }
-
-    fn is_paper(&self) -> bool {
-        matches!(self, Self::Paper(_))
-    }
-
-    fn graphs(&self) -> Vec<(&'static str, Graph)> {
-        vec![(PART, super::network::graph(self))]
-    }
-}
-
 impl Compact {
-    fn is_possible(&self) -> bool {
+    pub(super) fn is_possible(&self) -> bool {
         let Self { stem, stages, scales, group_width, pooling, merges, .. } = self;
         let channels = (stem.iter().chain(merges).chain([group_width, &pooling.channels, &pooling.inner]))
             .chain(stages.iter().flat_map(|stage| [&stage.channels, &stage.width]));

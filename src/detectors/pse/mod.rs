@@ -5,11 +5,13 @@ mod network;
 #[cfg(feature = "train")]
 mod training;
 
+use rayon::prelude::*;
+
 use self::config::Config;
 use super::kernel_head::KernelNetwork;
 use super::learned::{Loaded, learned_detector};
 use crate::post::KernelMaps;
-use crate::{Candidates, Image, Needs, Result, Scan, Stage, parallel};
+use crate::{Candidates, Image, Needs, Result, Scan, Stage};
 
 /// For weights that have no score threshold of their own.
 const MIN_SCORE: f32 = 0.68;
@@ -51,6 +53,8 @@ impl Scan for PseScan {
     }
 
     fn scan(&self, windows: &[Image<'_>]) -> Result<Vec<Candidates>> {
-        parallel::try_map(windows, |window| Ok(self.0.maps(window, [1.0; 2])?.candidates()))
+        let candidates = |window| Ok(self.0.maps(window, [1.0; 2])?.candidates());
+        let found: Vec<_> = windows.par_iter().map(candidates).collect();
+        found.into_iter().collect()
     }
 }

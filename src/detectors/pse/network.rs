@@ -1,13 +1,32 @@
 //! A Res2NeXt encoder, mixed pooling, a feature pyramid and the kernel head.
 
 use super::config::{Compact, Config, Paper, Stage};
+use crate::detectors::design::{Design, PART};
 use crate::detectors::kernel_head;
 use crate::net::{Conv, Graph, Node, Pool};
 
 /// The encoder's greatest stride.
 pub(super) const ALIGNMENT: usize = 32;
 
-pub(super) fn graph(config: &Config) -> Graph {
+impl Design for Config {
+    fn is_possible(&self) -> bool {
+        (1..=64).contains(&self.kernels())
+            && match self {
+                Self::Compact(compact) => compact.is_possible(),
+                Self::Paper(paper) => 32_usize.is_multiple_of(paper.groups),
+            }
+    }
+
+    fn is_paper(&self) -> bool {
+        matches!(self, Self::Paper(_))
+    }
+
+    fn graphs(&self) -> Vec<(&'static str, Graph)> {
+        vec![(PART, graph(self))]
+    }
+}
+
+fn graph(config: &Config) -> Graph {
     let mut graph = Graph::new(ALIGNMENT);
     let g = &mut graph;
     let features = match config {

@@ -5,12 +5,11 @@ use std::collections::BTreeMap;
 
 use image::GrayImage;
 use ndarray::Array3;
+use rayon::prelude::*;
 
 use super::sift::{DESCRIPTOR, Keypoint, ScaleSpace};
 use super::slab::Slab;
 use crate::geometry::Point;
-use crate::parallel;
-use crate::sorting::SortByFloat;
 
 /// The side of each grid's cells, and the greatest scale of the keypoints that it takes.
 const GRIDS: [(f32, f32); 4] = [(8.0, 1.7), (12.0, 2.4), (16.0, 4.7), (32.0, f32::MAX)];
@@ -58,7 +57,7 @@ impl Cells {
         }
         let (mut keypoints, mut cells) = (Vec::new(), Vec::new());
         for ((grid, place), mut own) in by_cell {
-            own.sort_by_float(|item| -item.contrast.abs());
+            own.sort_by(|a, b| b.contrast.abs().total_cmp(&a.contrast.abs()));
             own.truncate(MOST_IN_A_CELL);
             let centre = own.iter().fold(Point::default(), |sum, keypoint| sum + keypoint.centre)
                 * (own.len() as f32).recip();
@@ -66,8 +65,8 @@ impl Cells {
             keypoints.extend(own);
         }
         let mut descriptors = Array3::zeros((1, keypoints.len(), CHANNELS));
-        parallel::chunks(descriptors.as_slice_mut().unwrap_or_default(), CHANNELS, 256, &|i, row| {
-            let keypoint = &keypoints[i];
+        let rows = descriptors.as_slice_mut().unwrap_or_default().par_chunks_mut(CHANNELS);
+        rows.zip(&keypoints).with_min_len(256).for_each(|(row, keypoint)| {
             row.iter_mut().zip(space.describe(keypoint)).for_each(|(out, value)| *out = 12.0 * value - 0.8);
             let contrast = (keypoint.contrast.abs() / 5.0).ln();
             row[DESCRIPTOR..].copy_from_slice(&[
@@ -111,11 +110,11 @@ impl Cells {
     pub(super) fn regions(&self, logits: &[f32]) -> Vec<Slab> {
         let mut free: Vec<_> = logits.iter().map(|&logit| logit > PASS).collect();
         let mut order: Vec<_> = (0..logits.len()).filter(|&i| free[i]).collect();
-        order.sort_by_float(|&i| -logits[i]);
+        order.sort_by(|&a, &b| logits[b].total_cmp(&logits[a]));
         let merged = |i: usize| {
             let mut near: Vec<_> = free[i].then(|| self.around(i).filter(|&j| free[j]).collect())?;
             let distance = |j: &usize| (self.cells[*j].centre - self.cells[i].centre).length();
-            near.sort_by_float(|item| distance(item));
+            near.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
             near.truncate(3);
             near.iter().for_each(|&j| free[j] = false);
             let sum = near.iter().fold(Point::default(), |sum, &j| sum + self.cells[j].centre);

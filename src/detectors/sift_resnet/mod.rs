@@ -9,6 +9,7 @@ mod slab;
 mod training;
 
 use ndarray::Array3;
+use rayon::prelude::*;
 
 use self::cells::Cells;
 use self::network::Config;
@@ -17,7 +18,7 @@ use super::learned::{Loaded, learned_detector};
 use super::sketch::{BLUE, GREEN, ORANGE, RED, Sketch};
 use crate::geometry::Rect;
 use crate::net::{Feed, Network};
-use crate::{Candidates, Error, Image, Needs, Region, Result, Scan, Stage, parallel};
+use crate::{Candidates, Error, Image, Needs, Region, Result, Scan, Stage};
 
 const MIN_SCORE: f32 = 0.85;
 /// A window has at most one region of interest for this many pixels.
@@ -59,7 +60,8 @@ impl SiftScan {
     fn regress(&self, pyramid: &Pyramid, views: &[Slab]) -> Result<Vec<Guess>> {
         let mut guesses = Vec::new();
         for views in views.chunks(PATCHES) {
-            let patches = parallel::map(views, 4, |&view| pyramid.patch(view, self.patch_rows));
+            let patches: Vec<_> =
+                views.par_iter().with_min_len(4).map(|&view| pyramid.patch(view, self.patch_rows)).collect();
             let features: Vec<_> = self
                 .trunk
                 .run_all(&patches)?
@@ -128,8 +130,9 @@ impl Scan for SiftScan {
 
     fn scan(&self, windows: &[Image<'_>]) -> Result<Vec<Candidates>> {
         let word = |guess: Guess| Region::new(guess.slab.band(), guess.fit);
-        parallel::try_map(windows, |window| {
-            Ok(Candidates::new(self.work(window)?.words.into_iter().map(word), Vec::new()))
-        })
+        let candidates =
+            |window| Ok(Candidates::new(self.work(window)?.words.into_iter().map(word), Vec::new()));
+        let found: Vec<_> = windows.par_iter().map(candidates).collect();
+        found.into_iter().collect()
     }
 }

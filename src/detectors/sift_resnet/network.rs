@@ -4,14 +4,14 @@ use serde::{Deserialize, Serialize};
 
 use super::cells::CHANNELS;
 use super::slab::{ASPECT, OUTPUTS};
-use crate::detectors::learned::{self, Design, PART, are_widths};
+use crate::detectors::design::{self, Design, PART, are_widths};
 use crate::net::{Conv, Graph, Input, Node, Pool};
 
 /// The names of the other two parts in weight files.
 pub(super) const DENSE: &str = "dense";
 pub(super) const WORDS: &str = "words";
 
-pub(super) type Config = learned::Config<Compact, Paper>;
+pub(super) type Config = design::Config<Compact, Paper>;
 
 /// A small regressor, by default the built-in one.
 #[derive(Clone, Debug, Serialize, Deserialize)]

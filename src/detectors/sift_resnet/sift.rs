@@ -6,9 +6,9 @@ use std::f32::consts::{FRAC_1_SQRT_2, SQRT_2};
 
 use image::GrayImage;
 use ndarray::{Array2, s};
+use rayon::prelude::*;
 
 use crate::geometry::Point;
-use crate::parallel;
 
 pub(super) const DESCRIPTOR: usize = 128;
 const OCTAVES: usize = 3;
@@ -50,7 +50,8 @@ fn blurred(map: &Array2<f32>, deviation: f32) -> Array2<f32> {
         out.iter_mut().zip(a.iter().zip(b)).for_each(|(out, (a, b))| *out += tap * (a + b))
     };
     let mut out = Array2::zeros((rows, columns));
-    parallel::chunks(out.as_slice_mut().unwrap_or_default(), columns, 64, &|y, out| {
+    let lines = out.as_slice_mut().unwrap_or_default().par_chunks_mut(columns);
+    lines.with_min_len(64).enumerate().for_each(|(y, out)| {
         let mut line = Vec::with_capacity(2 * columns);
         line.resize(columns + 2 * radius, 0.0);
         for (i, &tap) in taps.iter().enumerate() {
@@ -95,10 +96,7 @@ impl ScaleSpace {
                 };
                 extrema(&differences[level - 1..=level + 1], y).into_iter().map(keypoint)
             };
-            parallel::map(&lines.collect::<Vec<_>>(), 64, |line| Vec::from_iter(found(line)))
-                .into_iter()
-                .flatten()
-                .collect::<Vec<_>>()
+            Vec::from_iter(lines).par_iter().with_min_len(64).flat_map_iter(found).collect::<Vec<_>>()
         };
         self.0.iter().enumerate().flat_map(of_octave).collect()
     }

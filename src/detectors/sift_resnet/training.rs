@@ -7,10 +7,10 @@ use super::cells::{CHANNELS, Cells};
 use super::network::{Config, DENSE, WORDS};
 use super::slab::{BOX, Guess, OUTPUTS, Pyramid, Slab, promising};
 use crate::dataset::{Mark, Truth};
-use crate::detectors::learned::PART;
+use crate::detectors::design::PART;
 use crate::detectors::learning::{Objective, losses};
-use crate::dice::Dice;
 use crate::geometry::{Band, Point, Rect, RectIndex, iou};
+use crate::net::Dice;
 use crate::net::{Pass, read};
 use crate::{Image, Level, Result};
 

@@ -6,14 +6,16 @@ mod network;
 mod training;
 
 use ndarray::{Array2, Axis};
+use rayon::prelude::*;
 
 use self::network::Config;
+use super::design::Design;
 use super::kernel_head::KernelNetwork;
-use super::learned::{Design, Loaded, learned_detector};
+use super::learned::{Loaded, learned_detector};
 use super::sketch::Sketch;
 use crate::net::{Engine, Graph, Input, Network};
 use crate::post::{Component, Components, KernelMaps, sigmoid, threshold};
-use crate::{Candidates, Image, Needs, Region, Result, Scan, Stage, parallel};
+use crate::{Candidates, Image, Needs, Region, Result, Scan, Stage};
 
 /// For weights that have no score threshold of their own.
 const MIN_SCORE: f32 = 0.6;
@@ -93,6 +95,7 @@ impl Scan for SigmaScan {
     }
 
     fn scan(&self, windows: &[Image<'_>]) -> Result<Vec<Candidates>> {
-        parallel::try_map(windows, |window| self.candidates(window))
+        let found: Vec<_> = windows.par_iter().map(|window| self.candidates(window)).collect();
+        found.into_iter().collect()
     }
 }

@@ -2,13 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::detectors::design::{self, Design, PART, are_widths};
 use crate::detectors::kernel_head;
-use crate::detectors::learned::{self, Design, PART, are_widths};
 use crate::net::{Conv, Graph, Input, Node, Pool};
 
 pub(super) const ALIGNMENT: usize = 64;
 
-pub(super) type Config = learned::Config<Compact, Paper>;
+pub(super) type Config = design::Config<Compact, Paper>;
 
 /// A small network, by default the built-in one. Numbers are of channels before σ.
 #[derive(Clone, Debug, Serialize, Deserialize)]

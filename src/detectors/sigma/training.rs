@@ -4,8 +4,8 @@ use burn::tensor::Tensor;
 
 use super::network::Config;
 use crate::dataset::Truth;
+use crate::detectors::design::{Design, PART};
 use crate::detectors::kernel_head;
-use crate::detectors::learned::{Design, PART};
 use crate::detectors::learning::{Objective, losses};
 use crate::net::Pass;
 use crate::{Image, Result};

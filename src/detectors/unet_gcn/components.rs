@@ -2,10 +2,9 @@
 
 use ndarray::{ArrayView3, Axis};
 
-use super::network::map;
+use super::map;
 use crate::geometry::{Band, Point, Rect};
 use crate::post::{Component, Components, sigmoid, threshold};
-use crate::sorting::SortByFloat;
 
 /// Pixels to a cell of the maps.
 pub(super) const STRIDE: f32 = 2.0;
@@ -68,7 +67,7 @@ fn at(maps: &ArrayView3<'_, f32>, [y, x]: [usize; 2]) -> Character {
 fn split(maps: &ArrayView3<'_, f32>, component: &Component) -> Vec<Character> {
     let mut cells: Vec<_> =
         component.cells().map(|cell| (maps[[map::HEAT, cell[0], cell[1]]], cell)).collect();
-    cells.sort_by_float(|item| -item.0);
+    cells.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut characters = Vec::new();
     while let Some(&(_, peak)) = cells.first() {
         let (character, mut sum, mut total) = (at(maps, peak), Point::default(), 0.0);

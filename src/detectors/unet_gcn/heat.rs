@@ -7,7 +7,7 @@
 use ndarray::{Array2, s};
 
 use super::components::{Character, STRIDE};
-use super::network::map;
+use super::map;
 use crate::Level;
 use crate::dataset::{Mark, Truth, letter_width};
 use crate::geometry::{Band, Bands, Point, polygon};

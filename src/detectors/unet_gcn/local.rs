@@ -2,14 +2,13 @@
 
 use ndarray::{Array3, ArrayView3, ArrayViewMut2};
 use petgraph::graph::{DiGraph, NodeIndex};
+use rayon::prelude::*;
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
 
 use super::components::{Character, STRIDE};
-use super::network::map;
+use super::map;
 use crate::geometry::{Bilinear, Point};
-use crate::parallel;
-use crate::sorting::SortByFloat;
 
 /// A pivot's neighbours, and how many more each of those brings.
 pub(super) const FIRST: usize = 4;
@@ -64,7 +63,7 @@ impl Neighbours {
                 )
             };
             let mut others: Vec<_> = others.map(measured).filter(|other| other.0 < FARTHEST).collect();
-            others.sort_by_float(|item| item.0);
+            others.sort_by(|a, b| a.0.total_cmp(&b.0));
             let mut taken = [0; 2];
             let (near, rest): (Vec<_>, Vec<_>) = others.into_iter().partition(|&(_, ahead, _)| {
                 taken[usize::from(ahead)] += 1;
@@ -74,7 +73,7 @@ impl Neighbours {
         };
         let mut graph = DiGraph::new();
         let nodes: Vec<_> = characters.iter().map(|_| graph.add_node(())).collect();
-        let lists = parallel::map(characters.iter().enumerate(), 128, nearest);
+        let lists: Vec<_> = characters.par_iter().enumerate().with_min_len(128).map(nearest).collect();
         for (&node, list) in nodes.iter().zip(lists) {
             // petgraph lists the last edge first.
             graph.extend_with_edges(list.into_iter().rev().map(|j| (node, nodes[j])));
@@ -148,7 +147,7 @@ impl Sight<'_> {
     }
 
     pub(super) fn appearances(&self, characters: &[Character]) -> Vec<Vec<f32>> {
-        parallel::map(characters, 64, |character| self.appearance(character))
+        characters.par_iter().with_min_len(64).map(|character| self.appearance(character)).collect()
     }
 
     /// The least and the mean of both kernel maps on the way between two points.
@@ -177,8 +176,8 @@ impl Sight<'_> {
     ) -> Array3<f32> {
         let channels = channels(self.features.dim().0);
         let mut graphs = Array3::zeros((pivots.len(), NODES, channels));
-        let rows = graphs.as_slice_mut().unwrap_or_default().chunks_mut(NODES * channels);
-        parallel::map(rows.zip(pivots), 32, |(row, &i)| {
+        let rows = graphs.as_slice_mut().unwrap_or_default().par_chunks_mut(NODES * channels);
+        rows.zip(pivots).with_min_len(32).for_each(|(row, &i)| {
             let (pivot, members) = (&characters[i], neighbours.members(i));
             for (place, (node, &j)) in row.chunks_exact_mut(channels).zip(&members).enumerate() {
                 let (look, rest) = node[ADJACENCY..].split_at_mut(looks[j].len());

@@ -6,20 +6,22 @@ mod components;
 #[cfg(feature = "train")]
 mod heat;
 mod local;
+mod map;
 mod network;
 #[cfg(feature = "train")]
 mod training;
 
 use ndarray::{Array3, Axis};
+use rayon::prelude::*;
 
 use self::components::{Character, STRIDE, characters};
 use self::local::{Neighbours, Sight};
-use self::network::{Config, map};
+use self::network::Config;
 use super::learned::{Loaded, learned_detector};
 use super::sketch::{BLUE, GREEN, ORANGE, RED, Sketch};
 use crate::net::{Feed, Network};
 use crate::post::{connected, sigmoid};
-use crate::{Candidates, Error, Image, Needs, Options, Region, Result, Scan, Stage, Word, parallel};
+use crate::{Candidates, Error, Image, Needs, Options, Region, Result, Scan, Stage, Word};
 
 const MIN_SCORE: f32 = 0.82;
 /// The logits above which two characters are in one word, and in one line.
@@ -106,7 +108,8 @@ impl Linked {
                 characters.iter().map(facing).collect(),
             )
         };
-        parallel::map(connected(self.characters.len(), |i| self.linked_to(i, level)), 16, word)
+        let groups = connected(self.characters.len(), |i| self.linked_to(i, level));
+        groups.into_par_iter().with_min_len(16).map(word).collect()
     }
 }
 
@@ -182,6 +185,7 @@ impl Scan for UnetScan {
             let (words, lines) = rayon::join(|| linked.groups(0), || linked.groups(1));
             Ok(Candidates::new(words, lines.into_iter().map(|line| line.region).collect()))
         };
-        parallel::try_map(windows, candidates)
+        let found: Vec<_> = windows.par_iter().map(candidates).collect();
+        found.into_iter().collect()
     }
 }

@@ -2,31 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::local;
+use super::{local, map};
 use crate::detectors::backbone::Backbone;
-use crate::detectors::learned::{self, Design, PART, are_widths};
+use crate::detectors::design::{self, Design, PART, are_widths};
 use crate::net::{Conv, Graph, Input, Node, Pool};
 
 pub(super) const ALIGNMENT: usize = 32;
 /// The name of the graph network's part in weight files.
 pub(super) const GCN: &str = "gcn";
 
-/// The U-Net's first output: maps at a stride of 2.
-pub(super) mod map {
-    /// The logit of a character's centre.
-    pub(in super::super) const HEAT: usize = 0;
-    /// The logarithms of its height and its width, over [`UNIT`] pixels.
-    pub(in super::super) const SIZE: usize = 1;
-    pub(in super::super) const UNIT: f32 = 32.0;
-    /// The cosine and the sine of the reading direction.
-    pub(in super::super) const DIRECTION: usize = 3;
-    /// The logits of the word and the line kernel. They teach the features to tell a space from a
-    /// gap between letters.
-    pub(in super::super) const KERNELS: usize = 5;
-    pub(in super::super) const COUNT: usize = 7;
-}
-
-pub(super) type Config = learned::Config<Compact, Paper>;
+pub(super) type Config = design::Config<Compact, Paper>;
 
 /// A small pair of networks, by default the built-in one. Numbers are of channels.
 #[derive(Clone, Debug, Serialize, Deserialize)]

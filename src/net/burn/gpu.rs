@@ -1,14 +1,11 @@
-//! The GPU: finding it, and feeding it from many threads.
+//! Feeds the GPU from many threads.
 //!
 //! One thread owns the model. The others decode, resize and post-process, and what they hand in
 //! while it is busy goes to the GPU together.
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::OnceLock;
 use std::sync::mpsc::{Sender, channel};
-
-use burn::tensor::Device;
 
 use super::model::{Input, Model};
 use crate::net::{Feed, Graph, Network, Outputs};
@@ -16,13 +13,6 @@ use crate::{Error, Image, Result};
 
 /// The most bytes in one tensor of a batch: the buffer size that every adapter must offer.
 const TENSOR_BYTES: f64 = (128 << 20) as f64;
-
-/// The best adapter. burn lets a process set it up only once.
-pub(super) fn open() -> Result<Device> {
-    static DEVICE: OnceLock<Result<Device, String>> = OnceLock::new();
-    let device = DEVICE.get_or_init(|| Device::wgpu_options().init().map_err(|error| error.to_string()));
-    device.clone().map_err(Error::NoGpu)
-}
 
 struct Job {
     input: Input,

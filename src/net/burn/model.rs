@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use burn::tensor::{Device, Tensor};
 use ndarray::{Array4, s};
 
+use super::backend::{read, tensor};
 use super::layers::{Walk, Weighted, convolved, packed, relu_if, unpacked};
-use super::{read, tensor};
 use crate::net::params::ConvParams;
 use crate::net::{Conv, Feed, Graph, Network, Outputs, Tensors};
 use crate::{Error, Result};

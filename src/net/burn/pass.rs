@@ -7,11 +7,11 @@ use burn::tensor::Tensor;
 use burn::tensor::module::{batch_norm, batch_norm_train};
 use ndarray::Array4;
 
+use super::backend::{read, tensor};
 use super::layers::{Walk, Weighted, convolved, packed, relu_if, unpacked};
 use super::own::{self, Mailbox};
 use super::trainee::{Gradients, Parameter, Part, Snapshot};
-use super::{read, tensor};
-use crate::dice::Dice;
+use crate::net::Dice;
 use crate::net::cpu::learn::Batch;
 use crate::net::params::NORM_EPSILON;
 use crate::net::{Conv, Input};

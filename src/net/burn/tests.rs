@@ -4,10 +4,10 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
-use super::read;
-use crate::dice::Dice;
+use super::backend::read;
+use crate::net::Dice;
 use crate::net::naive::{noise, picture, tensors};
-use crate::net::{Conv, Engine, Executor, Frozen, Graph, Pass, Pool, Precision, Trainee, available};
+use crate::net::{Conv, Engine, Executor, Frozen, Graph, InstructionSet, Pass, Pool, Precision, Trainee};
 use crate::{Image, Kind};
 
 const STOCK: Engine =
@@ -59,7 +59,7 @@ fn check(graph: &Graph, engines: &[Engine], frozen: [bool; 2], [width, height]: 
 }
 
 fn native(wanted: Precision) -> Vec<Engine> {
-    let sets = available().into_iter().filter(|&(_, precision)| precision == wanted);
+    let sets = InstructionSet::available().into_iter().filter(|&(_, precision)| precision == wanted);
     sets.map(|(set, precision)| Engine { precision, cap: Some(set), ..Engine::default() }).collect()
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use burn::tensor::{Device, Tensor};
 use rayon::prelude::*;
 
-use super::{open, read, tensor};
+use super::backend::{open, read, tensor};
 use crate::Result;
 use crate::net::cpu::learn::{Allocator, ConvState, Differentiable};
 use crate::net::cpu::{self, Kernels};

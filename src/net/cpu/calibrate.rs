@@ -1,13 +1,15 @@
 //! Measures what int8 needs to know of a network: how large each channel's values get.
 
 use ndarray::Axis;
+use rayon::prelude::*;
 
 use super::coding::{tensor_name, zeros};
+use super::dispatch::load;
 use super::plan::{Plan, Work};
-use super::{Precision, load};
+use super::precision::Precision;
 use crate::net::params::Named;
 use crate::net::{Graph, Node, Tensors};
-use crate::{Image, Result, parallel};
+use crate::{Image, Result};
 
 /// Pictures are run in tiles of this side, since every layer of one is held at once.
 const TILE: u32 = 512;
@@ -100,7 +102,7 @@ pub(in crate::net) fn ranges(
 
     let network = load(&open, tensors, Precision::F32, None)?;
     for tile in pictures.iter().flat_map(tiles) {
-        parallel::map(tallies.iter_mut().zip(network.run(&tile)?), 1, |(tallies, maps)| {
+        tallies.par_iter_mut().zip(network.run(&tile)?).for_each(|(tallies, maps)| {
             for (tally, map) in tallies.iter_mut().zip(maps.axis_iter(Axis(0))) {
                 tally.count(map.as_slice().unwrap_or_default());
             }
@@ -112,7 +114,7 @@ pub(in crate::net) fn ranges(
         let values = ranges.iter().map(|range| range.max(least)).chain(tallies.iter().map(Tally::mean));
         (tensor_name(layer), vec![2, tallies.len()], values.collect())
     };
-    Ok(parallel::map(tallies.into_iter().zip(layers), 1, tensor))
+    Ok(tallies.into_par_iter().zip(layers).map(tensor).collect())
 }
 
 /// The size of the difference between the outputs in int8 and in f32, as a share of theirs.

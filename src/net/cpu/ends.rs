@@ -2,14 +2,15 @@
 
 use bytemuck::{Zeroable, bytes_of, cast_slice_mut};
 use ndarray::{Array3, ArrayView3, s};
+use rayon::prelude::*;
 
 use super::coding::Coding;
 use super::plan::INPUT_CHANNELS;
 use super::sigma::sigma;
 use super::tensor::{Layout, Source, fill_rows};
 use super::unit::Unit;
+use crate::Image;
 use crate::net::{Graph, Input};
-use crate::{Image, parallel};
 
 /// Pixels that are converted at a time.
 const RUN: usize = 64;
@@ -179,7 +180,7 @@ pub(super) fn export<U: Unit, const FACTOR: usize>(
         );
     };
     let run = 4096_usize.div_ceil(width);
-    parallel::chunks(&mut rows, run, 1, &|i, rows| {
+    rows.par_chunks_mut(run).enumerate().for_each(|(i, rows)| {
         let mut gathered = vec![[Zeroable::zeroed(); FACTOR]; width.div_ceil(FACTOR)];
         (i * run..).zip(rows).for_each(|(y, parts)| write(y, std::mem::take(parts), &mut gathered));
     });

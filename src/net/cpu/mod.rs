@@ -3,7 +3,7 @@
 //! `plan` fuses a graph's layers into steps and gives each a buffer. `program` runs the steps with
 //! the kernels in `conv`, `pool`, `cells` and `ends`, which are written once over a [`Unit`](unit::Unit):
 //! an instruction set with a number format. `coding` and `calibrate` are what int8 adds, and `learn`
-//! has the kernels for training. This file chooses the unit.
+//! has the kernels for training. `dispatch` chooses the unit.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
@@ -13,6 +13,7 @@ mod calibrate;
 mod cells;
 mod coding;
 mod conv;
+mod dispatch;
 #[cfg(all(test, feature = "train"))]
 mod emulated;
 mod ends;
@@ -24,6 +25,7 @@ pub(super) mod learn;
 mod neon;
 mod plan;
 mod pool;
+mod precision;
 mod program;
 mod sigma;
 mod tensor;
@@ -31,172 +33,11 @@ mod unit;
 #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
 mod wasm;
 
-use std::sync::Arc;
-
 pub(super) use self::calibrate::calibration;
 #[cfg(test)]
 pub(super) use self::calibrate::{ranges, with_ranges};
 pub(super) use self::coding::RANGES;
-use self::plan::Plan;
-use self::program::Program;
-use self::unit::{On, Unit};
-use super::{Graph, Network, Tensors};
-use crate::names::named_enum;
-use crate::{Error, Result};
-
-named_enum! {
-    /// The number format in which a network runs on the CPU.
-    #[derive(Default, PartialOrd, Ord)]
-    Precision, "precision" {
-        /// The fastest that the processor has: int8 if the weights are calibrated, then bf16, then f32.
-        #[default]
-        Auto = "auto",
-        /// int8, or else an error. It needs [calibrated](crate::Kind::calibrate) weights, the native
-        /// executor, and a processor with AVX2, Arm's dot products or WebAssembly's SIMD.
-        Int8 = "int8",
-        /// bf16 with AVX-512 BF16, and otherwise f32.
-        Bf16 = "bf16",
-        /// f32 on every processor.
-        F32 = "f32",
-    }
-}
-
-named_enum! {
-    /// A family of vector instructions. As a cap, it also allows those listed before it.
-    #[derive(PartialOrd, Ord)]
-    InstructionSet, "instruction set" {
-        /// What every processor of the target has.
-        Portable = "portable",
-        /// WebAssembly's SIMD, which is chosen when the module is built.
-        Simd128 = "simd128",
-        /// NEON, on 64-bit Arm.
-        Neon = "neon",
-        /// AVX2 with FMA.
-        Avx2 = "avx2",
-        /// AVX2 with the dot products of AVX-VNNI.
-        AvxVnni = "avx-vnni",
-        /// AVX-512.
-        Avx512 = "avx512",
-    }
-}
-
-/// A unit with its register tile: vectors of output channels × pixels, as many as fit its registers.
-struct Tiled<U, const VECTORS: usize, const PIXELS: usize>(U);
-
-/// The kernels of one [`Tiled`] unit.
-pub(super) trait Kernels: Send + Sync {
-    /// `None` if the unit has codes, and the network is not calibrated for them.
-    fn load(&self, graph: &Graph, tensors: &Tensors<'_>) -> Result<Option<Box<dyn Network>>>;
-
-    /// `graph` with the `states` of its convolutions, ready to learn. Only for the units of floats.
-    #[cfg(feature = "train")]
-    fn prepare(
-        &self,
-        graph: &Graph,
-        states: learn::States,
-        allocator: &learn::Allocator,
-    ) -> Arc<dyn learn::Differentiable>;
-}
-
-impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Kernels for Tiled<U, VECTORS, PIXELS> {
-    fn load(&self, graph: &Graph, tensors: &Tensors<'_>) -> Result<Option<Box<dyn Network>>> {
-        Ok(Program::<U, VECTORS, PIXELS>::load(self.0, graph, tensors)?.map(|program| Box::new(program) as _))
-    }
-
-    #[cfg(feature = "train")]
-    fn prepare(
-        &self,
-        graph: &Graph,
-        states: learn::States,
-        allocator: &learn::Allocator,
-    ) -> Arc<dyn learn::Differentiable> {
-        if const { U::CODED } {
-            unreachable!("training is in floats")
-        } else {
-            learn::prepare::<U, VECTORS, PIXELS>(self.0, graph, states, allocator)
-        }
-    }
-}
-
-type Choice = (InstructionSet, Precision, Arc<dyn Kernels>);
-
-/// The units that this processor has, fastest first.
-fn units() -> Vec<Choice> {
-    fn tiled<U: Unit, const VECTORS: usize, const PIXELS: usize>(
-        set: InstructionSet,
-        unit: Option<U>,
-    ) -> Option<Choice> {
-        let precision = [Precision::F32, Precision::Bf16, Precision::Int8][U::PER_WORD.ilog2() as usize];
-        Some((set, precision, Arc::new(Tiled::<U, VECTORS, PIXELS>(unit?))))
-    }
-    use InstructionSet as Set;
-    #[allow(unused_variables, reason = "some targets have only the portable unit")]
-    let level = fearless_simd::Level::new();
-    let units = [
-        #[cfg(target_arch = "x86_64")]
-        tiled::<_, 2, 8>(Set::Avx512, avx512::vnni()),
-        #[cfg(target_arch = "x86_64")]
-        tiled::<_, 2, 8>(Set::Avx512, avx512::bf16()),
-        #[cfg(target_arch = "x86_64")]
-        tiled::<_, 2, 8>(Set::Avx512, level.as_avx512().map(On::<_>::new)),
-        #[cfg(target_arch = "x86_64")]
-        tiled::<_, 2, 5>(Set::AvxVnni, level.as_avx2().and_then(avx2::vnni)),
-        #[cfg(target_arch = "x86_64")]
-        tiled::<_, 2, 5>(Set::Avx2, level.as_avx2().map(avx2::plain)),
-        #[cfg(target_arch = "x86_64")]
-        tiled::<_, 2, 6>(Set::Avx2, level.as_avx2().map(On::<_>::new)),
-        #[cfg(target_arch = "aarch64")]
-        tiled::<_, 4, 5>(Set::Neon, level.as_neon().and_then(neon::dotprod)),
-        #[cfg(target_arch = "aarch64")]
-        tiled::<_, 4, 5>(Set::Neon, level.as_neon().map(On::<_>::new)),
-        #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
-        tiled::<_, 2, 4>(Set::Simd128, level.as_wasm_simd128().map(On::<_, wasm::Bytes>::new)),
-        #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
-        tiled::<_, 2, 5>(Set::Simd128, level.as_wasm_simd128().map(On::<_>::new)),
-        #[cfg(all(test, feature = "train"))]
-        tiled::<_, 2, 8>(Set::Portable, Some(emulated::Bf16)),
-        tiled::<_, 2, 5>(Set::Portable, Some(On::<_>::new(fearless_simd::Fallback::new()))),
-    ];
-    units.into_iter().flatten().collect()
-}
-
-/// Every pair of a cap and a precision that selects different kernels on this processor.
-pub fn available() -> Vec<(InstructionSet, Precision)> {
-    units().into_iter().map(|(set, precision, _)| (set, precision)).collect()
-}
-
-/// The kernels that are allowed, fastest first. The portable ones always are, unless int8 is wanted.
-pub(super) fn kernels(
-    wanted: Precision,
-    cap: Option<InstructionSet>,
-) -> impl Iterator<Item = Arc<dyn Kernels>> {
-    let suits =
-        move |precision| if wanted == Precision::Int8 { precision == wanted } else { precision >= wanted };
-    let allowed = move |&(set, precision, _): &Choice| cap.is_none_or(|cap| set <= cap) && suits(precision);
-    units().into_iter().filter(allowed).map(|choice| choice.2)
-}
-
-/// `graph` on the fastest of the allowed kernels that can run it.
-pub(super) fn load(
-    graph: &Graph,
-    tensors: &Tensors<'_>,
-    wanted: Precision,
-    cap: Option<InstructionSet>,
-) -> Result<Box<dyn Network>> {
-    let mut networks = kernels(wanted, cap).filter_map(|kernels| kernels.load(graph, tensors).transpose());
-    networks.next().unwrap_or_else(|| Err(why_not_int8(graph, cap)))
-}
-
-/// Only int8 can lack kernels: every other precision falls back to portable f32.
-fn why_not_int8(graph: &Graph, cap: Option<InstructionSet>) -> Error {
-    let cause = if kernels(Precision::Int8, None).next().is_none() {
-        "this processor has no instructions for it".into()
-    } else if let Some(cap) = cap.filter(|_| kernels(Precision::Int8, cap).next().is_none()) {
-        format!("this processor has no instructions for it up to `{cap}`")
-    } else if Plan::new(graph).is_ok_and(|plan| coding::zeros(graph, &plan).is_none()) {
-        "this network has layers that need floats".into()
-    } else {
-        "the weights are not calibrated for it".to_owned()
-    };
-    Error::InvalidOption(format!("int8 can't be used: {cause}"))
-}
+pub(super) use self::dispatch::load;
+#[cfg(feature = "train")]
+pub(super) use self::dispatch::{Kernels, kernels};
+pub use self::precision::{InstructionSet, Precision};

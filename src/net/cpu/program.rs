@@ -3,6 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bytemuck::bytes_of;
+use rayon::prelude::*;
 
 use super::cells::{enlarge, mix};
 use super::coding::{Coding, Recoding};
@@ -17,7 +18,7 @@ use super::tensor::{Aligned, Layout, Source};
 use super::unit::Unit;
 use crate::net::params::ConvParams;
 use crate::net::{Feed, Graph, Network, Outputs, Tensors};
-use crate::{Error, Result, parallel};
+use crate::{Error, Result};
 
 /// One slot of memory for each of the plan's.
 type Workspace = Vec<Aligned>;
@@ -76,7 +77,8 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Program<U, VECTORS, PIX
             let recoding = U::CODED.then(|| recoding(step, filters.as_ref(), &codings, &codings[i + 1]));
             Ok((filters, recoding.unwrap_or_default()))
         };
-        let packed = parallel::try_map(plan.steps.iter().enumerate(), pack)?;
+        let packed: Vec<_> = plan.steps.par_iter().enumerate().map(pack).collect();
+        let packed = packed.into_iter().collect::<Result<_>>()?;
         Ok(Some(Self { unit, graph: graph.clone(), plan, codings, packed, spare: Mutex::default() }))
     }
 

@@ -3,12 +3,11 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
+use rayon::prelude::*;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 struct CacheLine([u8; 64]);
-
-use crate::parallel;
 
 /// Memory that starts on a cache line, so that no vector straddles two.
 #[derive(Default)]
@@ -88,7 +87,8 @@ pub(super) fn fill_rows<T: Pod + Send>(
     clear(top);
     clear(bottom);
     let rows = RUN_PIXELS.div_ceil(layout.width);
-    parallel::chunks(body, rows * row, TASK_WORK.div_ceil(rows * layout.width * work), &|i, run| {
+    let runs = body.par_chunks_mut(rows * row).with_min_len(TASK_WORK.div_ceil(rows * layout.width * work));
+    runs.enumerate().for_each(|(i, run)| {
         for line in run.chunks_exact_mut(row) {
             clear(&mut line[..layout.channels]);
             clear(&mut line[row - layout.channels..]);

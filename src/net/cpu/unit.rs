@@ -194,3 +194,6 @@ impl<S: Simd> Unit for On<S> {
         weights.mul_add(self.splat(word), sum)
     }
 }
+
+/// A unit with its register tile: vectors of output channels × pixels, as many as fit its registers.
+pub(super) struct Tiled<U, const VECTORS: usize, const PIXELS: usize>(pub(super) U);

@@ -7,12 +7,11 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use super::Store;
 use super::levels::{self, has_spaces};
 use crate::dataset::{Label, Sample, Truth};
 use crate::geometry::{Band, Bands, Rect, RectIndex, RotatedRect};
 use crate::passes::resized;
-use crate::sorting::SortByFloat;
+use crate::train::store::Store;
 use crate::train::{Settings, Source};
 use crate::{Detector, Image, Level, Pse, Region, Result};
 
@@ -58,7 +57,7 @@ impl Entry {
         let texts = labels.iter().filter(|(label, _)| !label.is_ignored());
         let mut heights: Vec<_> =
             texts.map(|(label, _)| RotatedRect::smallest(label.polygon()).height()).collect();
-        heights.sort_by_float(|&value| value);
+        heights.sort_by(f32::total_cmp);
         let size = [image.width, image.height];
         let scale = (LONG_SIDE / size[0].max(size[1]) as f32)
             .max(heights.get(heights.len() / 10).map_or(0.0, |small| LEAST_HEIGHT / small));

@@ -4,9 +4,9 @@ use image::imageops::replace;
 
 use crate::Image;
 use crate::dataset::{Mark, Truth};
-use crate::dice::Dice;
 use crate::geometry::{Band, Point, Rect};
-use crate::train::synth::Canvas;
+use crate::net::Dice;
+use crate::train::synth::canvas::Canvas;
 use crate::train::warp::Warp;
 
 /// A larger picture is usually shrunk to about this long side, so that a crop has some context.

@@ -7,7 +7,6 @@
 use crate::dataset::{Label, Mark, Truth, letter_width};
 use crate::geometry::{Band, Bands, Point, Rect};
 use crate::post::group;
-use crate::sorting::SortByFloat;
 use crate::{Candidates, Level, Region, Result};
 
 /// A label, and whether its set is one of lines.
@@ -60,7 +59,7 @@ fn words_as_found<'a>(line: &Mark, found: impl Iterator<Item = &'a Band>) -> Vec
         let own = (word.height() < 0.55 * height).then(|| Mark::new(Level::Word, word.clone(), false));
         marks.push(own.unwrap_or_else(|| part(line, spans[spans.len() - 1])));
     }
-    spans.sort_by_float(|item| item[0]);
+    spans.sort_by(|a, b| a[0].total_cmp(&b[0]));
     let mut reached = 0.0_f32;
     for [from, to] in spans.into_iter().chain([[1.0; 2]]) {
         if (from - reached) * length > 0.6 * height {

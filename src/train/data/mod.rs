@@ -4,21 +4,21 @@ mod corpus;
 mod crop;
 mod levels;
 mod split;
-mod store;
+
+use rayon::prelude::*;
 
 use self::corpus::Corpus;
 use self::crop::Labelled;
 use self::split::Split;
-pub(super) use self::store::Store;
 use super::history::Inputs;
 use super::learner::Batch;
-use super::synth::{Canvas, colour};
+use super::synth::canvas::{Canvas, colour};
 use super::{Check, Settings, Synth, augment};
 use crate::dataset::{Label, Truth};
-use crate::dice::Dice;
 use crate::eval::{Prediction, Protocol, Scores};
 use crate::geometry::Rect;
-use crate::{Detector, Image, Level, Result, parallel};
+use crate::net::Dice;
+use crate::{Detector, Image, Level, Result};
 
 pub(super) struct Data {
     settings: Settings,
@@ -66,7 +66,8 @@ impl Data {
     /// The batch of a step. It is the same whenever it is asked for.
     pub(super) fn batch(&self, step: u32) -> Result<Batch> {
         let crop = |i: usize| self.crop(&mut Dice::new([self.settings.seed.into(), step.into(), i as u64]));
-        let (crops, truths) = parallel::try_map(0..self.settings.batch, crop)?.into_iter().unzip();
+        let results: Vec<_> = (0..self.settings.batch).into_par_iter().map(crop).collect();
+        let (crops, truths) = results.into_iter().collect::<Result<_>>()?;
         Ok(Batch { crops, truths })
     }
 
@@ -161,7 +162,8 @@ impl Data {
                 .map(|source| if self.corpus.levels[source] == Level::Line { lines } else { words });
             Ok([labelled.sum(), words, lines])
         };
-        let scores = parallel::try_map(&self.split.scored, score)?;
+        let scores: Vec<_> = self.split.scored.par_iter().map(score).collect();
+        let scores = scores.into_iter().collect::<Result<Vec<_>>>()?;
         let [labelled, words, lines] =
             [0, 1, 2].map(|k| scores.iter().map(|scores| scores[k]).sum::<Scores>());
         Ok(Check {

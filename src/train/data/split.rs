@@ -1,9 +1,11 @@
 //! Which pictures are trained on, and by which the best weights are chosen.
 
+use rayon::prelude::*;
+
 use super::corpus::Corpus;
-use crate::dice::Dice;
+use crate::net::Dice;
 use crate::train::Settings;
-use crate::{Detector, Error, Result, parallel};
+use crate::{Detector, Error, Result};
 
 /// No more are held out, so that checks stay a small part of a run.
 const MOST_HELD_OUT: usize = 100;
@@ -27,7 +29,8 @@ fn uncorrected(corpus: &Corpus, entries: &[usize], start: &dyn Detector) -> Resu
     const SAMPLE: usize = 24;
     let among = |step: usize| -> Result<Vec<usize>> {
         let own = |&i: &usize| Ok(corpus.is_labelled_by(i, start)?.then_some(i));
-        Ok(parallel::try_map(entries.iter().step_by(step), own)?.into_iter().flatten().collect())
+        let results: Vec<_> = entries.par_iter().step_by(step).map(own).collect();
+        results.into_iter().filter_map(Result::transpose).collect()
     };
     let step = entries.len().div_ceil(SAMPLE).max(1);
     let sample = among(step)?;

@@ -4,8 +4,8 @@ use tiny_skia::{FillRule, Mask, Transform};
 
 use super::fonts::{Letter, Shaped};
 use super::outline::Outline;
-use crate::dice::Dice;
 use crate::geometry::{Point, Rect};
+use crate::net::Dice;
 
 /// A display of seven segments. Sizes are in ems.
 #[derive(Clone, Copy)]

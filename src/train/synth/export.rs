@@ -3,13 +3,15 @@
 use std::io::Write;
 use std::path::Path;
 
+use rayon::prelude::*;
+
 use super::{Synth, check_size};
 use crate::dataset::Label;
 use crate::error::about;
 use crate::output::export::paddle_line;
 use crate::output::{jpeg, write_atomically};
 use crate::train::folder::create_empty;
-use crate::{Level, Result, parallel};
+use crate::{Level, Result};
 
 /// The label files. Their ending keeps all but the words from being read with the folder.
 const FILES: [(Level, &str); 3] =
@@ -50,7 +52,8 @@ impl Synth {
             Ok(FILES.map(|(level, _)| labels_line(&name, &picture.labels(level))))
         };
         for first in (0..count).step_by(RUN as usize) {
-            let lines = parallel::try_map(first..count.min(first + RUN), one)?;
+            let lines: Vec<_> = (first..count.min(first + RUN)).into_par_iter().map(one).collect();
+            let lines = lines.into_iter().collect::<Result<Vec<_>>>()?;
             for (i, (file, (_, name))) in files.iter_mut().zip(FILES).enumerate() {
                 let text: String = lines.iter().map(|lines| &lines[i][..]).collect();
                 about(&folder.join(name), || Ok(file.write_all(text.as_bytes())?))?;

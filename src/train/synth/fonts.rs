@@ -11,9 +11,9 @@ use skrifa::{FontRef, GlyphId, MetadataProvider};
 
 use super::outline::Outline;
 use super::scripts::{SCRIPTS, Script, Style};
-use crate::dice::Dice;
 use crate::error::about;
 use crate::geometry::Point;
+use crate::net::Dice;
 use crate::{Error, Result};
 
 static BUILT_IN: &[u8] = include_bytes!("../../../assets/NotoSans-Latin.ttf");

@@ -3,8 +3,8 @@
 use super::canvas::{Canvas, colour, slope};
 use super::outline::Outline;
 use crate::Image;
-use crate::dice::Dice;
 use crate::geometry::{Point, Rect};
+use crate::net::Dice;
 use crate::train::augment::mottle;
 use crate::train::warp::Warp;
 

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use super::Art;
+use super::art::Art;
 use super::display::{Dots, Segments};
 use super::fonts::{Face, Letter, Shaped, Shelf, shelves};
 use super::outline::Outline;
 use super::scripts::{Matter, Script, Style};
 use crate::dataset::read_text;
-use crate::dice::Dice;
 use crate::geometry::{Point, Rect};
+use crate::net::Dice;
 use crate::{Error, Result};
 
 /// The fonts and the user's words.

@@ -2,8 +2,8 @@
 
 use super::canvas::{Canvas, Colour, against, slope};
 use super::outline::Outline;
-use crate::dice::Dice;
 use crate::geometry::Point;
+use crate::net::Dice;
 
 fn shifted(words: &[Outline], by: Point) -> Vec<Outline> {
     words.iter().map(|word| word.clone().moved(|point| point + by)).collect()

@@ -3,7 +3,7 @@
 //! Text stays curves until it has been bent and placed, and its labels go through the same map.
 
 mod art;
-mod canvas;
+pub(super) mod canvas;
 mod display;
 mod export;
 mod fonts;
@@ -22,14 +22,14 @@ mod typeset;
 use std::path::PathBuf;
 
 pub use self::art::Art;
-pub(super) use self::canvas::{Canvas, colour};
+use self::canvas::Canvas;
 use self::hand::Hands;
 use super::augment;
-use super::data::Store;
+use super::store::Store;
 use crate::dataset::{Label, Mark, Truth};
-use crate::dice::Dice;
 use crate::error::require;
 use crate::geometry::Rect;
+use crate::net::Dice;
 use crate::{Image, Level, Result};
 
 /// Makes labelled pictures of signs, badges and pages.

@@ -6,8 +6,8 @@ use super::outline::Outline;
 use super::paper;
 use super::scripts::{Matter, Style};
 use super::typeset::Block;
-use crate::dice::Dice;
 use crate::geometry::Point;
+use crate::net::Dice;
 use crate::train::warp::Warp;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -7,8 +7,8 @@ use super::canvas::{Canvas, Colour, colour};
 use super::hand::Hands;
 use super::outline::Outline;
 use super::typeset::Block;
-use crate::dice::Dice;
 use crate::geometry::{Point, Rect};
+use crate::net::Dice;
 use crate::train::warp::Warp;
 
 /// Mirrored rows, soft and faint.

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::dice::Dice;
+use crate::net::Dice;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Style {

@@ -8,8 +8,8 @@ use super::lettering;
 use super::outline::Outline;
 use super::scripts::{Matter, Style};
 use super::typeset::Block;
-use crate::dice::Dice;
 use crate::geometry::{Band, Point, Rect};
+use crate::net::Dice;
 use crate::train::warp::Warp;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -4,8 +4,8 @@
 use super::hand::Hands;
 use super::outline::Outline;
 use super::typeset::Block;
-use crate::dice::Dice;
 use crate::geometry::{Point, Rect};
+use crate::net::Dice;
 
 fn filled(rect: Rect) -> Outline {
     Outline::polygon(rect.corners())

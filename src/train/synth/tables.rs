@@ -6,8 +6,8 @@ use super::hand::Hand;
 use super::outline::Outline;
 use super::scripts::{LONE, Matter};
 use super::typeset::{Block, Placed, ink_of, placed};
-use crate::dice::Dice;
 use crate::geometry::{Point, Rect};
+use crate::net::Dice;
 
 /// The signs that fill a cell of a table alone.
 const SIGNS: [&str; 10] = ["+", "+", "-", "-", "–", "–", "−", "=", "×", "%"];

@@ -6,8 +6,8 @@ use super::outline::Outline;
 use super::scripts::Style;
 use crate::Level;
 use crate::dataset::{Mark, Truth};
-use crate::dice::Dice;
 use crate::geometry::{Band, Point, Rect};
+use crate::net::Dice;
 
 /// The room between a word's ink and its outline.
 const ROOM: f32 = 0.08;

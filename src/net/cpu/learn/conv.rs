@@ -6,9 +6,8 @@ use super::gemm::{Gemm, Panel, ToMaps, ToSums};
 use super::maps::{Allocator, Buffer, Maps, Shape};
 use super::packing::{Filters, Wiring, across_images};
 use crate::net::Conv;
-use crate::net::cpu::Tiled;
 use crate::net::cpu::plan::GROUP;
-use crate::net::cpu::unit::Unit;
+use crate::net::cpu::unit::{Tiled, Unit};
 
 /// Pixels that the weights' gradient sums over at a time, so that their panel stays in cache.
 const PIXEL_RUN: usize = 192;

@@ -3,11 +3,10 @@
 //! The left matrix is never made. Its word in a row and a column lies at the sum of that row's
 //! start and that column's offset, in a buffer of activations.
 
-use crate::net::cpu::Tiled;
 use crate::net::cpu::conv::accumulate;
 use crate::net::cpu::filters::blocks;
 use crate::net::cpu::plan::GROUP;
-use crate::net::cpu::unit::Unit;
+use crate::net::cpu::unit::{Tiled, Unit};
 
 /// Rows that are done with one panel before the next, so that both stay in cache. Every tile's
 /// height divides it.

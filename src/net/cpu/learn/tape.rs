@@ -7,12 +7,12 @@ use ndarray::Array4;
 use rayon::prelude::*;
 
 use super::conv::Convolution;
+use super::differentiable::{Backward, Batch, ConvState, Differentiable, PackedGradients, States};
 use super::elementwise::{floor, move_channels, relu_backward, zipped};
 use super::maps::{Allocator, Maps, Shape};
 use super::norm::{BatchNorm, inverse_deviation, sums};
 use super::resample::{Windows, shuffle};
 use super::special::{mix, mix_weights_gradient, sigma_backward, sigma_forward};
-use super::{Backward, Batch, ConvState, Differentiable, PackedGradients, States};
 use crate::net::cpu::plan::GROUP;
 use crate::net::cpu::unit::Unit;
 use crate::net::layer::{Layer, Op};

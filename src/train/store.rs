@@ -3,13 +3,15 @@
 use std::borrow::Cow;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::{Error, Image, Result, parallel};
+use rayon::prelude::*;
 
-pub(in crate::train) struct Store(Vec<Option<Image<'static>>>);
+use crate::{Error, Image, Result};
+
+pub(super) struct Store(Vec<Option<Image<'static>>>);
 
 impl Store {
     /// Loads every picture once, so that all the bad ones show now and not in the middle of a run.
-    pub(in crate::train) fn fill(
+    pub(super) fn fill(
         count: usize,
         megabytes: usize,
         load: impl Fn(usize) -> Result<Image<'static>> + Sync,
@@ -19,7 +21,8 @@ impl Store {
             (used.fetch_add(image.data.len(), Ordering::Relaxed) + image.data.len()) >> 20 < megabytes
         };
         let (mut images, mut errors) = (Vec::new(), Vec::new());
-        for loaded in parallel::map(0..count, 1, |i| Ok(Some(load(i)?).filter(fits))) {
+        let all: Vec<_> = (0..count).into_par_iter().map(|i| Ok(Some(load(i)?).filter(fits))).collect();
+        for loaded in all {
             match loaded {
                 Ok(image) => images.push(image),
                 Err(error) => errors.push(error),
@@ -36,7 +39,7 @@ impl Store {
         errors.pop().map_or(Ok(Self(images)), Err)
     }
 
-    pub(in crate::train) fn get(
+    pub(super) fn get(
         &self,
         i: usize,
         load: impl FnOnce() -> Result<Image<'static>>,
