@@ -31,7 +31,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let maps = detector.maps(&decoded)?;
     let text = maps.words().slice_move(s![0, .., ..]);
-    let share = text.iter().filter(|&&logit| logit > 0.0).count() as f32 / text.len() as f32;
-    println!("the text map is {}×{}, and {:.0}% of it is text", text.ncols(), text.nrows(), 100.0 * share);
+    let fraction = text.iter().filter(|&&logit| logit > 0.0).count() as f32 / text.len() as f32;
+    println!("the text map is {}×{}, and {:.0}% of it is text", text.ncols(), text.nrows(), 100.0 * fraction);
     Ok(())
 }

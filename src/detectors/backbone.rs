@@ -34,7 +34,7 @@ impl Backbone {
     /// kinds that have them, and divides 32.
     pub(crate) fn build(self, g: &mut Graph, groups: usize) -> [Node; 5] {
         let stem = g.conv_relu(Graph::INPUT, conv("conv1", 64, 7).stride(2));
-        let mut x = g.pool(stem, Pool::sliding(3, 3).stride(2).greatest());
+        let mut x = g.pool(stem, Pool::sliding(3, 3).stride(2).max());
         let [a, b, c, d] =
             [(1, 64, 3), (2, 128, 4), (3, 256, 6), (4, 512, 3)].map(|(stage, planes, blocks)| {
                 for block in 0..blocks {

@@ -32,12 +32,12 @@ impl Sketch {
     pub(super) fn glowing(mut self, map: ArrayView2<'_, f32>, stride: f32) -> Self {
         for (x, y, pixel) in self.0.enumerate_pixels_mut() {
             let value = map.get([y, x].map(|at| (at as f32 / stride) as usize)).copied().unwrap_or(0.0);
-            let (glow, share) = ([255.0, 255.0 * value * value, 30.0], (1.5 * value).min(0.9));
+            let (glow, fraction) = ([255.0, 255.0 * value * value, 30.0], (1.5 * value).min(0.9));
             pixel
                 .0
                 .iter_mut()
                 .zip(glow)
-                .for_each(|(own, glow)| *own = (glow * share + f32::from(*own) * (1.0 - share)) as u8);
+                .for_each(|(own, glow)| *own = (glow * fraction + f32::from(*own) * (1.0 - fraction)) as u8);
         }
         self
     }

@@ -19,9 +19,9 @@ pub(super) struct Pair {
     pub(super) label: usize,
     pub(super) found: usize,
     pub(super) shared: f64,
-    /// The share of the label that is in the detection: σ.
+    /// The fraction of the label that is in the detection: σ.
     pub(super) of_label: f64,
-    /// The share of the detection that is in the label: τ.
+    /// The fraction of the detection that is in the label: τ.
     pub(super) of_found: f64,
     pub(super) iou: f64,
 }
@@ -68,7 +68,7 @@ impl<'a> Overlaps<'a> {
         Self { protocol, labels, found, label_shapes, found_shapes, pairs, by_label, by_found }
     }
 
-    /// The share of a pair's detection that lies on other labels and outside its own.
+    /// The fraction of a pair's detection that lies on other labels and outside its own.
     pub(super) fn on_others(&self, pair: &Pair) -> f64 {
         let found = &self.found_shapes[pair.found];
         let labels = self.by_found[pair.found].iter().map(|&i| self.pairs[i].label);

@@ -161,26 +161,31 @@ impl Band {
         if band.direction().dot(direction) < 0.0 { band.reversed() } else { band }
     }
 
-    /// About what share of this band's area lies inside `other`, from a fixed grid of samples.
+    /// Intersection over area: about what fraction of this band's area lies inside `other`. It is
+    /// sampled on a fixed grid, which is much quicker than clipping.
     pub(crate) fn share_in(&self, other: &Self) -> f32 {
         const ALONG: usize = 16;
         const ACROSS: usize = 6;
         let (outline, spine, height) = (other.polygon(), self.spine(), self.height());
-        let share = |i: usize, of: usize| (i as f32 + 0.5) / of as f32;
+        let fraction = |i: usize, of: usize| (i as f32 + 0.5) / of as f32;
         let mut samples = [[Point::default(); ACROSS]; ALONG];
         for (i, rib) in samples.iter_mut().enumerate() {
-            let (point, direction) = spine.at(spine.length() * share(i, ALONG));
-            *rib = std::array::from_fn(|j| point + direction.turned() * (height * (share(j, ACROSS) - 0.5)));
+            let (point, direction) = spine.at(spine.length() * fraction(i, ALONG));
+            *rib =
+                std::array::from_fn(|j| point + direction.turned() * (height * (fraction(j, ACROSS) - 0.5)));
         }
         let inside = polygon::contains_each::<{ ALONG * ACROSS }>(&outline, samples.as_flattened());
         inside.into_iter().filter(|&inside| inside).count() as f32 / (ALONG * ACROSS) as f32
     }
 
-    /// The top and bottom points at each of some shares of the band's length.
-    pub(crate) fn ribs_at(&self, shares: impl IntoIterator<Item = f32>) -> impl Iterator<Item = [Point; 2]> {
+    /// The top and bottom points at each of some fractions of the band's length.
+    pub(crate) fn ribs_at(
+        &self,
+        fractions: impl IntoIterator<Item = f32>,
+    ) -> impl Iterator<Item = [Point; 2]> {
         let spine = self.spine();
-        shares.into_iter().map(move |share| {
-            let (i, within) = spine.segment(share * spine.length());
+        fractions.into_iter().map(move |fraction| {
+            let (i, within) = spine.segment(fraction * spine.length());
             [&self.top, &self.bottom].map(|edge| edge[i].lerp(edge[i + 1], within))
         })
     }

@@ -6,18 +6,21 @@ use super::{Band, Point, RotatedRect, Spine, polygon};
 const MAX_CORNERS: usize = 32;
 
 /// How far along `line` each of its points is, from 0 to 1.
-fn shares(line: &[Point]) -> Vec<f32> {
-    let mut marks = vec![0.0];
-    line.windows(2).for_each(|pair| marks.push(marks[marks.len() - 1] + (pair[1] - pair[0]).length()));
-    let length = marks[marks.len() - 1].max(f32::MIN_POSITIVE);
-    marks.into_iter().map(|mark| mark / length).collect()
+fn fractions(line: &[Point]) -> Vec<f32> {
+    let mut distances = vec![0.0];
+    line.windows(2)
+        .for_each(|pair| distances.push(distances[distances.len() - 1] + (pair[1] - pair[0]).length()));
+    let length = distances[distances.len() - 1].max(f32::MIN_POSITIVE);
+    distances.into_iter().map(|distance| distance / length).collect()
 }
 
-/// The band whose ribs join the points that are each of `shares` along both edges.
-fn between(edges: [Vec<Point>; 2], shares: impl IntoIterator<Item = f32>) -> Band {
+/// The band whose ribs join the points that are each of `fractions` along both edges.
+fn between(edges: [Vec<Point>; 2], fractions: impl IntoIterator<Item = f32>) -> Band {
     let edges = edges.map(Spine::new);
     Band::from_ribs(
-        shares.into_iter().map(|share| edges.each_ref().map(|edge| edge.at(share * edge.length()).0)),
+        fractions
+            .into_iter()
+            .map(|fraction| edges.each_ref().map(|edge| edge.at(fraction * edge.length()).0)),
     )
 }
 
@@ -63,8 +66,8 @@ impl Band {
         let edges = edges(ends);
         let mut stations: Vec<_> = edges
             .iter()
-            .flat_map(|edge| shares(edge))
-            .filter(|share| (0.02..0.98).contains(share))
+            .flat_map(|edge| fractions(edge))
+            .filter(|fraction| (0.02..0.98).contains(fraction))
             .chain([0.0, 1.0])
             .collect();
         stations.sort_by(f32::total_cmp);
@@ -72,11 +75,11 @@ impl Band {
         between(edges, stations)
     }
 
-    /// The stretch between two shares of its length.
+    /// The stretch between two fractions of its length.
     #[cfg(any(test, feature = "train"))]
     pub(crate) fn part(&self, from: f32, to: f32) -> Self {
-        let ribs = self.ribs().zip(shares(&self.middle().collect::<Vec<_>>()));
-        let inner = ribs.filter(|&(_, mark)| from < mark && mark < to).map(|(rib, _)| rib);
+        let ribs = self.ribs().zip(fractions(&self.middle().collect::<Vec<_>>()));
+        let inner = ribs.filter(|&(_, distance)| from < distance && distance < to).map(|(rib, _)| rib);
         Self::from_ribs(self.ribs_at([from]).chain(inner).chain(self.ribs_at([to])))
     }
 

@@ -20,8 +20,8 @@ impl Band {
     pub(crate) fn part_in(&self, rect: Rect) -> Option<Self> {
         const STEPS: usize = 128;
         let (spine, half) = (self.spine(), self.height() / 2.0);
-        let marks = (0..=STEPS).map(|i| spine.length() * i as f32 / STEPS as f32);
-        let mut inside = marks.filter(|&along| rect.grown(half / 2.0).contains(spine.at(along).0));
+        let distances = (0..=STEPS).map(|i| spine.length() * i as f32 / STEPS as f32);
+        let mut inside = distances.filter(|&along| rect.grown(half / 2.0).contains(spine.at(along).0));
         let (left, right) = (inside.next()?, inside.next_back()?);
         Some(spine.band(Rect { left, top: -half, right, bottom: half }))
     }

@@ -53,8 +53,8 @@ impl Point {
         Self::new(-self.y, self.x)
     }
 
-    pub(crate) fn lerp(self, other: Self, share: f32) -> Self {
-        self + (other - self) * share
+    pub(crate) fn lerp(self, other: Self, fraction: f32) -> Self {
+        self + (other - self) * fraction
     }
 
     /// Degrees clockwise from the x axis, above -180 and up to 180.

@@ -24,22 +24,22 @@ impl Rect {
         points.into_iter().fold(nothing, |rect, p| rect.union(Self::new(p.x, p.y, 0.0, 0.0)))
     }
 
-    /// The least x.
+    /// The smallest x.
     pub fn left(self) -> f32 {
         self.left
     }
 
-    /// The least y.
+    /// The smallest y.
     pub fn top(self) -> f32 {
         self.top
     }
 
-    /// The greatest x.
+    /// The largest x.
     pub fn right(self) -> f32 {
         self.right
     }
 
-    /// The greatest y.
+    /// The largest y.
     pub fn bottom(self) -> f32 {
         self.bottom
     }

@@ -155,10 +155,10 @@ impl Graph {
         self.push(Op::Slice(start), &[x], |layer| layer.channels = count)
     }
 
-    /// Enlarges by repeating cells. `factor` is a power of two.
-    pub(crate) fn enlarge(&mut self, x: Node, factor: usize) -> Node {
+    /// Upsamples by repeating cells. `factor` is a power of two.
+    pub(crate) fn upsample(&mut self, x: Node, factor: usize) -> Node {
         assert!(factor.is_power_of_two() && self.layer(x).stride.is_multiple_of(factor));
-        self.push(Op::Enlarge(factor), &[x], |layer| layer.stride /= factor)
+        self.push(Op::Upsample(factor), &[x], |layer| layer.stride /= factor)
     }
 
     /// Turns each four channels into one of twice the resolution.
@@ -178,7 +178,7 @@ impl Graph {
     }
 
     /// Takes each three channels as a point, and gives 4σ − 1, where σ is the standard deviation of
-    /// its distances to the corners of the unit cube.
+    /// its distances to the corners of the unit cube (σNet, section 3.1, equations 1 and 2).
     pub(crate) fn sigma(&mut self, x: Node) -> Node {
         assert!(self.channels(x).is_multiple_of(3));
         self.push(Op::Sigma, &[x], |layer| layer.channels /= 3)

@@ -44,7 +44,7 @@ impl Conv {
     }
 }
 
-/// The mean or the greatest of those of a window's cells that are inside the map.
+/// The mean or the maximum of those of a window's cells that are inside the map.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Pool {
     /// Rows and columns.
@@ -52,18 +52,18 @@ pub(crate) struct Pool {
     pub(crate) stride: usize,
     /// Rows and columns that the window reaches above and left of its cell.
     pub(crate) before: [usize; 2],
-    pub(crate) greatest: bool,
+    pub(crate) max: bool,
 }
 
 impl Pool {
     /// Squares that lie side by side.
     pub(crate) fn blocks(side: usize) -> Self {
-        Self { size: [side; 2], stride: side, before: [0; 2], greatest: false }
+        Self { size: [side; 2], stride: side, before: [0; 2], max: false }
     }
 
     /// A window, odd on both sides, around every cell.
     pub(crate) fn sliding(rows: usize, columns: usize) -> Self {
-        Self { size: [rows, columns], stride: 1, before: [rows / 2, columns / 2], greatest: false }
+        Self { size: [rows, columns], stride: 1, before: [rows / 2, columns / 2], max: false }
     }
 
     /// Sets the stride.
@@ -71,9 +71,9 @@ impl Pool {
         Self { stride, ..self }
     }
 
-    /// Takes the greatest value in place of the mean.
-    pub(crate) fn greatest(self) -> Self {
-        Self { greatest: true, ..self }
+    /// Makes it a max pool in place of an average pool.
+    pub(crate) fn max(self) -> Self {
+        Self { max: true, ..self }
     }
 }
 
@@ -99,7 +99,7 @@ pub(crate) enum Op {
     /// The layer's channels, from this one of its input's.
     Slice(usize),
     /// Each cell repeated this many times in both directions.
-    Enlarge(usize),
+    Upsample(usize),
     /// Each four channels become one at twice the resolution, as in PyTorch's `pixel_shuffle`.
     Shuffle,
     /// As `Shuffle`, but each of a cell's four places has a run of the channels.

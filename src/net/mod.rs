@@ -23,7 +23,7 @@ mod workloads;
 #[cfg(feature = "train")]
 pub(crate) use self::burn::{
     backend::{read, tensor},
-    pass::Pass,
+    backprop::Backprop,
     trainee::{Frozen, Gradients, Parameter, Trainee},
 };
 pub use cpu::{InstructionSet, Precision};
@@ -38,7 +38,7 @@ pub(crate) use network::{Feed, Network, Outputs};
 pub(crate) use params::Role;
 pub(crate) use params::{Named, Tensors};
 #[cfg(feature = "train")]
-pub(crate) use rng::Dice;
+pub(crate) use rng::Rng;
 pub use weights::Weights;
 #[cfg(feature = "train")]
 pub(crate) use weights::values;

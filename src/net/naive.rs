@@ -106,7 +106,7 @@ pub(super) fn naive(graph: &Graph, image: &Image<'_>) -> Vec<Array3<f32>> {
                     .map(|axis| ([row, column][axis] * pool.stride) as isize - pool.before[axis] as isize);
                 let cells = window(x[0], corner, pool.size);
                 let values = cells.iter().map(|&([y, xx], _)| x[0][[c, y, xx]]);
-                if pool.greatest {
+                if pool.max {
                     values.fold(f32::MIN, f32::max)
                 } else {
                     values.sum::<f32>() / cells.len() as f32
@@ -130,7 +130,7 @@ pub(super) fn naive(graph: &Graph, image: &Image<'_>) -> Vec<Array3<f32>> {
                 concatenate(Axis(0), &x.iter().map(|part| part.view()).collect::<Vec<_>>()).unwrap()
             }
             Op::Slice(start) => x[0].slice(s![*start..start + layer.channels, .., ..]).to_owned(),
-            Op::Enlarge(factor) => {
+            Op::Upsample(factor) => {
                 Array3::from_shape_fn(shape, |(c, y, xx)| x[0][[c, y / factor, xx / factor]])
             }
             Op::Shuffle => {

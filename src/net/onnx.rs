@@ -152,7 +152,7 @@ impl Model {
     /// A layer that has no weights.
     fn layer(&mut self, layer: &Layer, inputs: &[&str], padded: &str) -> Result<Value> {
         Ok(match layer.op {
-            Op::Pool(Pool { size, stride, before, greatest }) => {
+            Op::Pool(Pool { size, stride, before, max }) => {
                 let (pads, ceil) = ([before; 2].concat(), usize::from(before == [0; 2]));
                 let window = [
                     ints("kernel_shape", &size),
@@ -160,18 +160,18 @@ impl Model {
                     ints("pads", &pads),
                     int("ceil_mode", ceil),
                 ];
-                self.node(if greatest { "MaxPool" } else { "AveragePool" }, inputs, &window)
+                self.node(if max { "MaxPool" } else { "AveragePool" }, inputs, &window)
             }
             Op::Relu => self.node("Relu", inputs, &[]),
             Op::Add => self.node("Add", inputs, &[]),
             Op::Concat => self.node("Concat", inputs, &[int("axis", 1)]),
             Op::Slice(start) => self.slice(inputs[0], 1, [start, start + layer.channels, 1]),
-            Op::Enlarge(factor) => {
+            Op::Upsample(factor) => {
                 let scales = self.floats(&[4], &[1.0, 1.0, factor as f32, factor as f32]);
                 let rule =
                     [text("coordinate_transformation_mode", "asymmetric"), text("nearest_mode", "floor")];
-                let enlarged = self.node("Resize", &[inputs[0], "", &scales], &rule);
-                self.crop(&enlarged, padded, layer.stride)
+                let upsampled = self.node("Resize", &[inputs[0], "", &scales], &rule);
+                self.crop(&upsampled, padded, layer.stride)
             }
             Op::Shuffle => self.node("DepthToSpace", inputs, &[int("blocksize", 2), text("mode", "CRD")]),
             Op::Unfold => self.node("DepthToSpace", inputs, &[int("blocksize", 2), text("mode", "DCR")]),

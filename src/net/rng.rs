@@ -1,12 +1,12 @@
-//! Seeded chance.
+//! A seeded random number generator, with the distributions that training draws from.
 
 use std::f32::consts::TAU;
 
 use crate::geometry::Point;
 
-pub(crate) struct Dice(fastrand::Rng);
+pub(crate) struct Rng(fastrand::Rng);
 
-impl Dice {
+impl Rng {
     /// The stream that `keys` name. Each crop has its own, so that no result depends on the threads
     /// or on where a run was resumed.
     pub(crate) fn new<const N: usize>(keys: [u64; N]) -> Self {
@@ -14,8 +14,8 @@ impl Dice {
         Self(fastrand::Rng::with_seed(seed))
     }
 
-    pub(crate) fn chance(&mut self, share: f32) -> bool {
-        self.0.f32() < share
+    pub(crate) fn chance(&mut self, probability: f32) -> bool {
+        self.0.f32() < probability
     }
 
     pub(crate) fn between(&mut self, low: f32, high: f32) -> f32 {

@@ -18,7 +18,7 @@ fn check(image: &Image<'_>, alignment: usize, channels: usize, build: impl FnOnc
     check_graph(&graph, image, 2e-5);
 }
 
-/// `tolerance` is for f32, as a share of the largest value.
+/// `tolerance` is for f32, as a fraction of the largest value.
 fn check_graph(graph: &Graph, image: &Image<'_>, tolerance: f32) {
     let expected = naive(graph, image).remove(0);
     let largest = expected.fold(1.0_f32, |largest, value| largest.max(value.abs()));
@@ -35,7 +35,7 @@ fn check_graph(graph: &Graph, image: &Image<'_>, tolerance: f32) {
     let has_bins = graph.layers.iter().any(|layer| matches!(layer.op, Op::Bins(_)));
     // A tiny image alone would not show the ranges that its padding reaches.
     let ranges = cpu::ranges(graph, &tensors, &[image.clone(), picture(16, 16, 3)]).unwrap();
-    let mut coded: Option<Array3<f32>> = None;
+    let mut quantized: Option<Array3<f32>> = None;
     let can_run = |engine: &Engine| !(has_bins || engine.precision == Precision::Int8 && ranges.is_empty());
     for engine in native.filter(can_run).chain(burn) {
         let network = engine.load(graph.clone(), &cpu::with_ranges(&tensors, &ranges)).unwrap();
@@ -43,19 +43,19 @@ fn check_graph(graph: &Graph, image: &Image<'_>, tolerance: f32) {
         network.run(&picture(image.width + 5, image.height + 3, 3)).unwrap();
         let found = network.run(image).unwrap().remove(0);
         assert_eq!(found.dim(), expected.dim(), "{engine:?}");
-        let in_codes = engine.precision == Precision::Int8;
+        let in_int8 = engine.precision == Precision::Int8;
         let tolerance = largest
-            * if in_codes {
+            * if in_int8 {
                 6e-2
             } else if engine.precision == Precision::F32 {
                 tolerance
             } else {
                 2e-2
             };
-        if in_codes {
+        if in_int8 {
             assert!(
-                found == *coded.get_or_insert(found.clone()),
-                "{engine:?} differs from the first int8 unit"
+                found == *quantized.get_or_insert(found.clone()),
+                "{engine:?} differs from the first int8 microkernel"
             );
         }
         for ((at, found), expected) in found.indexed_iter().zip(&expected) {
@@ -114,12 +114,12 @@ proptest! {
     }
 
     #[test]
-    fn pooled_and_enlarged_addend(image in pictures(), count in channels(), side in select(vec![2, 4]), fused: bool) {
+    fn pooled_and_upsampled_addend(image in pictures(), count in channels(), side in select(vec![2, 4]), fused: bool) {
         check(&image, 1, count, |g, x| {
             let pooled = g.pool(x, Pool::blocks(side));
-            let enlarged = g.enlarge(pooled, side);
+            let upsampled = g.upsample(pooled, side);
             let base = if fused { g.conv(x, Conv::new("conv", count, 1)) } else { x };
-            g.add(enlarged, base)
+            g.add(upsampled, base)
         });
     }
 
@@ -133,8 +133,8 @@ proptest! {
     }
 
     #[test]
-    fn greatest_and_strided_pools(image in pictures(), count in channels(), pool in select(vec![Pool::blocks(2), Pool::sliding(3, 3).stride(2)]), greatest: bool) {
-        check(&image, 2, count, |g, x| g.pool(x, if greatest { pool.greatest() } else { pool }));
+    fn max_and_strided_pools(image in pictures(), count in channels(), pool in select(vec![Pool::blocks(2), Pool::sliding(3, 3).stride(2)]), max: bool) {
+        check(&image, 2, count, |g, x| g.pool(x, if max { pool.max() } else { pool }));
     }
 
     #[cfg(feature = "burn")]
@@ -153,12 +153,12 @@ proptest! {
     }
 
     #[test]
-    fn enlarged_and_unfolded_maps_in_a_join(image in pictures(), count in channels()) {
+    fn upsampled_and_unfolded_maps_in_a_join(image in pictures(), count in channels()) {
         check(&image, 2, count, |g, x| {
             let pooled = g.pool(x, Pool::blocks(2));
-            let (dropped, enlarged) = (g.dropout(pooled), g.enlarge(pooled, 2));
+            let (dropped, upsampled) = (g.dropout(pooled), g.upsample(pooled, 2));
             let places = g.conv(dropped, Conv::new("places", 4 * 32, 1));
-            let parts = [g.unfold(places), enlarged, x];
+            let parts = [g.unfold(places), upsampled, x];
             let joined = g.concat(&parts);
             g.conv(joined, Conv::new("conv", 16, 3))
         });

@@ -52,8 +52,8 @@ fn residual(name: &'static str, input: [u32; 2], channels: usize, size: usize, g
 fn workloads() -> [Workload; 7] {
     let strided = repeated(64, |g, first, x| {
         let coarse = g.conv(x, Conv::new("conv", 64, 3).stride(2));
-        let enlarged = g.enlarge(coarse, 2);
-        g.add(first, enlarged)
+        let upsampled = g.upsample(coarse, 2);
+        g.add(first, upsampled)
     });
     let mut ends = Graph::new(32);
     let x = ends.conv(Graph::INPUT, Conv::new("conv", 24, 1).stride(4));

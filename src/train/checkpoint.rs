@@ -17,12 +17,12 @@ fn moment(i: usize) -> String {
 
 pub(super) fn save(learner: &Learner, history: &impl serde::Serialize) -> Result<Weights> {
     let mut tensors = Vec::new();
-    for (parameter, companion) in learner.trainee.parameters.iter().zip(&learner.companions) {
-        tensors.push((String::new(), parameter, companion.average.clone()));
-        tensors.extend(companion.origin.clone().map(|origin| (ORIGIN.to_owned(), parameter, origin)));
+    for (parameter, state) in learner.trainee.parameters.iter().zip(&learner.states) {
+        tensors.push((String::new(), parameter, state.ema.clone()));
+        tensors.extend(state.origin.clone().map(|origin| (ORIGIN.to_owned(), parameter, origin)));
         tensors.extend(parameter.learns.then(|| (LIVE.to_owned(), parameter, parameter.value.clone())));
         tensors.extend(
-            companion.memory.0.iter().enumerate().map(|(i, tensor)| (moment(i), parameter, tensor.clone())),
+            state.optimiser.0.iter().enumerate().map(|(i, tensor)| (moment(i), parameter, tensor.clone())),
         );
     }
     learner.file(tensors, Some(&serde_json::to_string(history).map_err(std::io::Error::other)?))
@@ -34,7 +34,7 @@ pub(super) fn learner(settings: &Settings, checkpoint: &Weights) -> Result<Learn
     let mut learner = Learner::new(settings, objective, &|name, shape| checkpoint.tensor(name, shape))?;
     learner.fitted = Fitted::of(checkpoint)?;
     let device = learner.trainee.device.clone();
-    for (parameter, companion) in learner.trainee.parameters.iter_mut().zip(&mut learner.companions) {
+    for (parameter, state) in learner.trainee.parameters.iter_mut().zip(&mut learner.states) {
         let dims = parameter.value.dims();
         let load = |prefix: &str| {
             Ok::<_, Error>(tensor(
@@ -43,10 +43,10 @@ pub(super) fn learner(settings: &Settings, checkpoint: &Weights) -> Result<Learn
                 &device,
             ))
         };
-        for (i, tensor) in companion.memory.0.iter_mut().enumerate() {
+        for (i, tensor) in state.optimiser.0.iter_mut().enumerate() {
             *tensor = load(&moment(i))?;
         }
-        companion.origin = companion.origin.is_some().then(|| load(ORIGIN)).transpose()?;
+        state.origin = state.origin.is_some().then(|| load(ORIGIN)).transpose()?;
         parameter.value = load(if parameter.learns { LIVE } else { "" })?;
     }
     Ok(learner)

@@ -3,20 +3,20 @@
 use burn::tensor::Tensor;
 use rayon::prelude::*;
 
-use super::optimiser::Memory;
+use super::optimiser::OptimiserState;
 use super::{Optimiser, Settings};
 use crate::dataset::Truth;
 use crate::detectors::Fitted;
 use crate::detectors::learning::Objective;
 use crate::error::require;
-use crate::net::Dice;
-use crate::net::{Engine, Frozen, Gradients, Parameter, Pass, Tensors, Trainee, read};
+use crate::net::Rng;
+use crate::net::{Backprop, Engine, Frozen, Gradients, Parameter, Tensors, Trainee, read};
 use crate::{Device, Error, Image, Kind, Result, Weights};
 
 /// Gradients are scaled down to this length.
 const CLIP: f32 = 2.0;
-/// With fewer pixels in a pass, the weights' gradients take much of its time to write and add up.
-const SHARD_PIXELS: usize = 512 * 512;
+/// With fewer pixels in a micro-batch, the weights' gradients take much of its time to write and add up.
+const MICROBATCH_PIXELS: usize = 512 * 512;
 
 #[derive(Default)]
 pub(super) struct Batch {
@@ -25,36 +25,36 @@ pub(super) struct Batch {
 }
 
 /// What is kept of a parameter beside its value.
-pub(super) struct Companion {
-    /// A moving average, which is steadier than the last value. The weights are made of these.
-    pub(super) average: Tensor<2>,
+pub(super) struct ParameterState {
+    /// An exponential moving average, which is steadier than the last value. The weights are made of these.
+    pub(super) ema: Tensor<2>,
     /// Its first value, if the weights are to lean back to that.
     pub(super) origin: Option<Tensor<2>>,
-    pub(super) memory: Memory,
+    pub(super) optimiser: OptimiserState,
 }
 
 pub(super) struct Learner {
     kind: Kind,
     pub(super) objective: Box<dyn Objective>,
     pub(super) trainee: Trainee,
-    pub(super) companions: Vec<Companion>,
+    pub(super) states: Vec<ParameterState>,
     /// Those of the weights that it started from. Every file that it makes has them.
     pub(super) fitted: Fitted,
-    /// The most crops in one pass.
-    shard: usize,
+    /// The most crops in one micro-batch.
+    microbatch: usize,
     on_gpu: bool,
-    /// The share of the first values in the weights.
+    /// The fraction of the first values in the weights.
     anchor: f32,
     seed: u32,
 }
 
-/// The share of a new value in a moving average: large at first, so that the start is soon forgotten.
-fn share(step: u32, least: f32) -> f32 {
+/// The fraction of a new value in a moving average: large at first, so that the start is soon forgotten.
+fn ema_rate(step: u32, least: f32) -> f32 {
     (9.0 / (step as f32 + 8.0)).max(least)
 }
 
-fn towards(old: Tensor<2>, new: Tensor<2>, share: f32) -> Tensor<2> {
-    old * (1.0 - share) + new * share
+fn towards(old: Tensor<2>, new: Tensor<2>, fraction: f32) -> Tensor<2> {
+    old * (1.0 - fraction) + new * fraction
 }
 
 impl Learner {
@@ -77,25 +77,27 @@ impl Learner {
         require(trainee.parameters.iter().any(|parameter| parameter.learns), "everything is frozen")?;
         let optimiser = settings.optimiser.unwrap_or(Optimiser::AdamW);
         let anchor = settings.anchor.unwrap_or(0.0) as f32;
-        let companion = |parameter: &Parameter| Companion {
-            average: parameter.value.clone(),
+        let state = |parameter: &Parameter| ParameterState {
+            ema: parameter.value.clone(),
             origin: (anchor > 0.0 && parameter.learns).then(|| parameter.value.clone()),
-            memory: Memory((0..optimiser.moments(parameter)).map(|_| parameter.value.zeros_like()).collect()),
+            optimiser: OptimiserState(
+                (0..optimiser.moments(parameter)).map(|_| parameter.value.zeros_like()).collect(),
+            ),
         };
-        let (companions, on_gpu) =
-            (trainee.parameters.iter().map(companion).collect(), settings.device == Device::Gpu);
-        // On the CPU a batch is cut into passes that run side by side. A word of bf16 holds two crops,
+        let (states, on_gpu) =
+            (trainee.parameters.iter().map(state).collect(), settings.device == Device::Gpu);
+        // On the CPU a batch is cut into micro-batches that run side by side. A word of bf16 holds two crops,
         // and normalisation needs a few to take its statistics from.
-        let most = if statistics && 2 * settings.crop.pow(2) as usize >= SHARD_PIXELS { 2 } else { 4 };
-        let shard =
+        let most = if statistics && 2 * settings.crop.pow(2) as usize >= MICROBATCH_PIXELS { 2 } else { 4 };
+        let microbatch =
             if on_gpu { settings.batch } else { settings.batch.div_ceil(settings.batch.div_ceil(most)) };
         Ok(Self {
             kind: settings.detector(),
             objective,
             trainee,
-            companions,
+            states,
             fitted: Fitted::default(),
-            shard,
+            microbatch,
             on_gpu,
             anchor,
             seed: settings.seed,
@@ -110,18 +112,18 @@ impl Learner {
     /// The batch's mean loss, and its gradients.
     fn gradients(&self, batch: &Batch, step: u32) -> Result<(f32, Gradients)> {
         let snapshot = self.trainee.snapshot()?;
-        let pass = |(i, (crops, truths)): (usize, (&[Image<'_>], &[Truth]))| {
-            let dice = Dice::new([self.seed.into(), step.into(), u64::MAX, i as u64]);
-            let (mut pass, share) =
-                (Pass::new(&snapshot, dice), crops.len() as f32 / batch.crops.len() as f32);
-            let loss = self.objective.loss(&mut pass, crops, truths)?;
-            let gradients = pass.finish(&loss, share);
-            Ok((read(loss.inner())?[0] * share, gradients))
+        let backprop = |(i, (crops, truths)): (usize, (&[Image<'_>], &[Truth]))| {
+            let rng = Rng::new([self.seed.into(), step.into(), u64::MAX, i as u64]);
+            let (mut backprop, fraction) =
+                (Backprop::new(&snapshot, rng), crops.len() as f32 / batch.crops.len() as f32);
+            let loss = self.objective.loss(&mut backprop, crops, truths)?;
+            let gradients = backprop.finish(&loss, fraction);
+            Ok((read(loss.inner())?[0] * fraction, gradients))
         };
-        let shards = batch.crops.par_chunks(self.shard).zip(batch.truths.par_chunks(self.shard));
-        let results: Vec<_> = shards.enumerate().map(pass).collect();
-        let (losses, passes): (Vec<f32>, _) = results.into_iter().collect::<Result<_>>()?;
-        Ok((losses.iter().sum(), snapshot.sum(passes)?))
+        let inputs = batch.crops.par_chunks(self.microbatch).zip(batch.truths.par_chunks(self.microbatch));
+        let results: Vec<_> = inputs.enumerate().map(backprop).collect();
+        let (losses, microbatches): (Vec<f32>, _) = results.into_iter().collect::<Result<_>>()?;
+        Ok((losses.iter().sum(), snapshot.sum(microbatches)?))
     }
 
     /// Takes step number `step`, counted from 1, and returns its loss. If that or a gradient is not
@@ -141,16 +143,15 @@ impl Learner {
             return Err(Error::Diverged { step: step.into() });
         }
         let run_length = self.run_length();
-        let each = self.trainee.parameters.par_iter_mut().zip(&mut self.companions).zip(found);
-        each.with_min_len(run_length).for_each(|((parameter, companion), found)| {
+        let each = self.trainee.parameters.par_iter_mut().zip(&mut self.states).zip(found);
+        each.with_min_len(run_length).for_each(|((parameter, state), found)| {
             let (value, Some(found)) = (parameter.value.clone(), found) else { return };
             parameter.value = if parameter.role.is_statistic() {
-                towards(value, found, share(step, 0.03))
+                towards(value, found, ema_rate(step, 0.03))
             } else {
-                companion.memory.step(value, found * (CLIP / length).min(1.0), rate, step)
+                state.optimiser.step(value, found * (CLIP / length).min(1.0), rate, step)
             };
-            companion.average =
-                towards(companion.average.clone(), parameter.value.clone(), share(step, 0.01));
+            state.ema = towards(state.ema.clone(), parameter.value.clone(), ema_rate(step, 0.01));
         });
         Ok(loss)
     }
@@ -158,16 +159,14 @@ impl Learner {
     /// The weights as they stand. A blend of tuned weights and the first ones keeps most of what
     /// either can do.
     pub(super) fn weights(&self) -> Result<Weights> {
-        let blend = |(parameter, Companion { average, origin, .. }): (_, &Companion)| {
+        let blend = |(parameter, ParameterState { ema, origin, .. }): (_, &ParameterState)| {
             (
                 String::new(),
                 parameter,
-                origin
-                    .iter()
-                    .fold(average.clone(), |average, origin| towards(average, origin.clone(), self.anchor)),
+                origin.iter().fold(ema.clone(), |ema, origin| towards(ema, origin.clone(), self.anchor)),
             )
         };
-        self.file(self.trainee.parameters.iter().zip(&self.companions).map(blend).collect(), None)
+        self.file(self.trainee.parameters.iter().zip(&self.states).map(blend).collect(), None)
     }
 
     /// A weight file of `tensors`, each named by a prefix and its parameter. `notes` make it a checkpoint.

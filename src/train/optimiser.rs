@@ -23,10 +23,10 @@ named_enum! {
 }
 
 /// What an optimiser remembers of one tensor: Muon's momentum, or Adam's two moments.
-pub(super) struct Memory(pub(super) Vec<Tensor<2>>);
+pub(super) struct OptimiserState(pub(super) Vec<Tensor<2>>);
 
 impl Optimiser {
-    /// How many tensors the memory of `parameter` has.
+    /// How many tensors the state of `parameter` has.
     pub(super) fn moments(self, parameter: &Parameter) -> usize {
         match self {
             _ if !parameter.learns || parameter.role.is_statistic() => 0,
@@ -36,7 +36,7 @@ impl Optimiser {
     }
 }
 
-impl Memory {
+impl OptimiserState {
     /// `value` after the update that is number `step`, counted from 1.
     pub(super) fn step(&mut self, value: Tensor<2>, gradient: Tensor<2>, rate: f64, step: u32) -> Tensor<2> {
         let mut moments = std::mem::take(&mut self.0).into_iter();

@@ -34,8 +34,9 @@ fn chart(top: f64, title: &str, steps: u32, curves: &[Curve], marked: Option<[f6
     let (low, high) =
         (values.clone().reduce(f64::min).unwrap_or(0.0), values.reduce(f64::max).unwrap_or(1.0));
     let (across, up) = (ticks(0.0, steps.max(5).into()), ticks(low, high));
-    let share = |value: f64, ticks: &[f64]| (value - ticks[0]) / (ticks[ticks.len() - 1] - ticks[0]);
-    let place = |[step, value]: [f64; 2]| (WIDTH * share(step, &across), HEIGHT * (1.0 - share(value, &up)));
+    let fraction = |value: f64, ticks: &[f64]| (value - ticks[0]) / (ticks[ticks.len() - 1] - ticks[0]);
+    let place =
+        |[step, value]: [f64; 2]| (WIDTH * fraction(step, &across), HEIGHT * (1.0 - fraction(value, &up)));
     let mut svg =
         format!(r#"<g transform="translate(60 {top})"><text y="-14" font-weight="bold">{title}</text>"#);
     for &step in &across {

@@ -213,10 +213,10 @@ impl Settings {
         Self { seed, ..self }
     }
 
-    /// Sets the share of crops that are synthetic text. With 0 there is none, so that the network
+    /// Sets the fraction of crops that are synthetic text. With 0 there is none, so that the network
     /// can unlearn all text but the labelled kind.
-    pub fn with_synthetic(self, share: f64) -> Self {
-        Self { synthetic: share, ..self }
+    pub fn with_synthetic(self, fraction: f64) -> Self {
+        Self { synthetic: fraction, ..self }
     }
 
     /// Changes what the synthetic text is made from.

@@ -10,7 +10,7 @@ use super::{Settings, Start, imagenet};
 use crate::detectors::learning::Objective;
 use crate::detectors::{Fitted, PART};
 use crate::error::{about, require};
-use crate::net::Dice;
+use crate::net::Rng;
 use crate::net::Role;
 use crate::{Detector, Error, Options, Result, Weights};
 
@@ -68,13 +68,13 @@ pub(super) fn fresh(settings: &Settings, objective: &dyn Objective) -> Result<Ha
     let (graphs, mut tensors) = (objective.graphs(), HashMap::new());
     let convs = graphs.iter().flat_map(|(part, graph)| graph.convs().map(move |conv| (part, conv)));
     for (i, (part, (_, conv, shape))) in convs.enumerate() {
-        let mut dice = Dice::new([settings.seed.into(), u64::MAX, i as u64]);
+        let mut rng = Rng::new([settings.seed.into(), u64::MAX, i as u64]);
         // Without normalisation, the weights themselves must keep the signal from fading.
         let gain: f32 = if conv.norm { 1.0 } else { 3.0 };
         let limit = (gain / shape[1..].iter().product::<usize>() as f32).sqrt();
         for (role, name, shape) in conv.tensors(shape) {
             let value = |_| match role {
-                Role::Weight => dice.between(-limit, limit),
+                Role::Weight => rng.between(-limit, limit),
                 Role::Bias | Role::Mean => 0.0,
                 Role::Scale | Role::Variance => 1.0,
             };

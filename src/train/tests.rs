@@ -14,8 +14,8 @@ use crate::detectors::learning::targets::{Targets, UNKNOWN};
 use crate::detectors::learning::{Objective, losses};
 use crate::detectors::{Design, PART};
 use crate::geometry::Point;
-use crate::net::Dice;
-use crate::net::{Conv, Graph, Pass, read};
+use crate::net::Rng;
+use crate::net::{Backprop, Conv, Graph, read};
 use crate::{Image, Kind, Result, Weights};
 
 const SIDE: usize = 128;
@@ -51,15 +51,15 @@ impl Design for Small {
 impl Objective for Small {
     fn adjust_start(&self, _: &str, _: &mut [f32]) {}
 
-    fn loss(&self, pass: &mut Pass<'_>, crops: &[Image<'_>], truths: &[Truth]) -> Result<Tensor<1>> {
-        losses::of_kernel_head(pass, crops, truths, self.loss)
+    fn loss(&self, backprop: &mut Backprop<'_>, crops: &[Image<'_>], truths: &[Truth]) -> Result<Tensor<1>> {
+        losses::of_kernel_head(backprop, crops, truths, self.loss)
     }
 }
 
-/// Trains on four pictures, and asserts that the loss falls to `share` of what it was.
-fn learns(objective: Box<dyn Objective>, steps: u32, share: f32) -> (Learner, Batch) {
+/// Trains on four pictures, and asserts that the loss falls to `fraction` of what it was.
+fn learns(objective: Box<dyn Objective>, steps: u32, fraction: f32) -> (Learner, Batch) {
     let synth = Synth::new(&Art::default().with_system_fonts(false)).unwrap();
-    let scenes = (0..).map(|i| synth.scene(&mut Dice::new([i]), [SIDE as u32; 2]).unwrap());
+    let scenes = (0..).map(|i| synth.scene(&mut Rng::new([i]), [SIDE as u32; 2]).unwrap());
     let text =
         |truth: &Truth| Targets::new(truth, SIDE, 1).depths[0].iter().filter(|&&depth| depth == 1).count();
     let scenes = scenes.filter(|scene| (300..1500).contains(&text(&scene.truth))).take(4);
@@ -73,13 +73,13 @@ fn learns(objective: Box<dyn Objective>, steps: u32, share: f32) -> (Learner, Ba
     let mut learner = Learner::new(&settings, objective, &|name, _| Ok(fresh[name].clone())).unwrap();
     let rate = |step: u32| 0.03 * f64::from(steps + 1 - step) / f64::from(steps);
     let losses: Vec<_> = (1..=steps).map(|step| learner.step(&batch, rate(step), step).unwrap()).collect();
-    assert!(losses[losses.len() - 3..].iter().sum::<f32>() / 3.0 < share * losses[0], "{losses:?}");
+    assert!(losses[losses.len() - 3..].iter().sum::<f32>() / 3.0 < fraction * losses[0], "{losses:?}");
     (learner, batch)
 }
 
 fn learns_the_maps(kernels: usize, loss: losses::KernelLoss) {
     let (learner, batch) = learns(Box::new(Small { kernels, loss }), 150, 0.2);
-    let [maps, direction] = Pass::new(&learner.trainee.snapshot().unwrap(), Dice::new([0]))
+    let [maps, direction] = Backprop::new(&learner.trainee.snapshot().unwrap(), Rng::new([0]))
         .run(PART, &batch.crops)
         .unwrap()
         .try_into()
@@ -193,10 +193,10 @@ fn imagenet_backbones_see_what_they_were_trained_on() {
         let (fresh, objective) = (fresh(&settings).unwrap(), start::objective(&settings, None).unwrap());
         let learner = Learner::new(&settings, objective, &|name, _| Ok(fresh[name].clone())).unwrap();
         let snapshot = learner.trainee.snapshot().unwrap();
-        let mut pass = Pass::new(&snapshot, Dice::new([0]));
-        let loss = pass.run(PART, &crops).unwrap().remove(0).mean();
+        let mut backprop = Backprop::new(&snapshot, Rng::new([0]));
+        let loss = backprop.run(PART, &crops).unwrap().remove(0).mean();
         let found =
-            learner.trainee.parameters.iter().zip(snapshot.sum(vec![pass.finish(&loss, 1.0)]).unwrap());
+            learner.trainee.parameters.iter().zip(snapshot.sum(vec![backprop.finish(&loss, 1.0)]).unwrap());
         let means = found.filter(|(parameter, _)| {
             parameter.name.starts_with("net.backbone.layer") && parameter.name.ends_with("mean")
         });

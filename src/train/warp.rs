@@ -5,7 +5,7 @@ use imageproc::geometric_transformations::Projection;
 
 use crate::Image;
 use crate::geometry::{Point, Rect};
-use crate::net::Dice;
+use crate::net::Rng;
 use crate::passes::for_sampling;
 
 /// Pixels of a row that are drawn together.
@@ -65,10 +65,10 @@ impl Warp {
     }
 
     /// Seen from aside: sheared, and foreshortened by up to `depth` for each unit from the origin.
-    pub(super) fn leaning(self, dice: &mut Dice, shear: f32, depth: f32) -> Self {
-        let [across, down] = [(); 2].map(|()| dice.normal(shear).clamp(-0.4, 0.4));
+    pub(super) fn leaning(self, rng: &mut Rng, shear: f32, depth: f32) -> Self {
+        let [across, down] = [(); 2].map(|()| rng.normal(shear).clamp(-0.4, 0.4));
         let matrix =
-            [1.0, across, 0.0, down, 1.0, 0.0, dice.between(-depth, depth), dice.between(-depth, depth), 1.0];
+            [1.0, across, 0.0, down, 1.0, 0.0, rng.between(-depth, depth), rng.between(-depth, depth), 1.0];
         Projection::from_matrix(matrix).map_or(self, |lean| Self(self.0.and_then(lean)))
     }
 

@@ -60,7 +60,7 @@ impl Default for BitplaneConstants {
 
 impl BitplaneConstants {
     pub(crate) fn check(&self) -> Result<()> {
-        let shares = [
+        let fractions = [
             self.clip,
             self.otsu_share,
             self.closed,
@@ -69,7 +69,7 @@ impl BitplaneConstants {
             self.link_ratio,
             self.margin,
         ];
-        let mut positive = shares.iter().chain(&self.sizes).chain(&self.space);
+        let mut positive = fractions.iter().chain(&self.sizes).chain(&self.space);
         require(
             (16..=4096).contains(&self.tile)
                 && (2..=256).contains(&self.cell)

@@ -59,7 +59,7 @@ pub(super) fn blurred(grey: &Array2<u8>) -> Array2<u8> {
 }
 
 /// Contrast-limited adaptive histogram equalisation, in tiles of about `tile` pixels. No level may
-/// have more than `clip` times its even share.
+/// have more than `clip` times the mean count.
 pub(super) fn equalised(grey: &Array2<u8>, tile: usize, clip: f32) -> Array2<u8> {
     let (rows, columns) = grey.dim();
     let [down, across] = [rows, columns].map(|side| side.div_ceil(tile));
@@ -78,22 +78,24 @@ pub(super) fn equalised(grey: &Array2<u8>, tile: usize, clip: f32) -> Array2<u8>
         })
     };
     let curves: Vec<_> = (0..down * across).into_par_iter().with_min_len(4).map(curve).collect();
-    // The two tiles whose middles a pixel lies between, and the second's share of 256.
+    // The two tiles whose middles a pixel lies between, and the second's fraction of 256.
     let between = |at: usize, side: usize, tiles: usize| {
         let place = ((at as f32 + 0.5) * tiles as f32 / side as f32 - 0.5).clamp(0.0, (tiles - 1) as f32);
         (place as usize, (place as usize + 1).min(tiles - 1), (256.0 * place.fract()) as u32)
     };
     let places: Vec<_> = (0..columns).map(|x| between(x, columns, across)).collect();
     by_rows(grey.dim(), |y, out| {
-        let (top, bottom, share) = between(y, rows, down);
+        let (top, bottom, fraction) = between(y, rows, down);
         let mixed = |x: usize| {
             std::array::from_fn(|level| {
-                curves[top * across + x][level] * (256 - share) + curves[bottom * across + x][level] * share
+                curves[top * across + x][level] * (256 - fraction)
+                    + curves[bottom * across + x][level] * fraction
             })
         };
         let own: Vec<[u32; 256]> = (0..across).map(mixed).collect();
-        for ((out, &value), &(left, right, share)) in out.iter_mut().zip(row(grey, y)).zip(&places) {
-            *out = ((own[left][usize::from(value)] * (256 - share) + own[right][usize::from(value)] * share)
+        for ((out, &value), &(left, right, fraction)) in out.iter_mut().zip(row(grey, y)).zip(&places) {
+            *out = ((own[left][usize::from(value)] * (256 - fraction)
+                + own[right][usize::from(value)] * fraction)
                 >> 16) as u8;
         }
     })

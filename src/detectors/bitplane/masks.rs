@@ -76,7 +76,7 @@ pub(super) fn top_planes(grey: &Array2<u8>, planes: u32) -> Array2<u8> {
 }
 
 /// The dark ink and the light ink within `mask`. The threshold is the mean level of the edges around
-/// a pixel, which lies halfway between ink and ground however much there is of either.
+/// a pixel, which lies halfway between ink and background however much there is of either.
 pub(super) fn ink(
     planes: &Array2<u8>,
     magnitude: &Array2<i16>,

@@ -15,14 +15,14 @@ const TRIED: usize = 32;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Letter {
     pub(super) bounds: Rect,
-    /// The share of its contour that Canny's edges run along.
+    /// The fraction of its contour that Canny's edges run along.
     pub(super) closed: f32,
-    /// The share of its contour that faces another part across the usual width of its strokes.
+    /// The fraction of its contour that faces another part across the usual width of its strokes.
     pub(super) double: f32,
     pub(super) stroke: f32,
     /// The mean gradient on its contour.
     pub(super) contrast: f32,
-    /// The share of its box that is ink.
+    /// The fraction of its box that is ink.
     pub(super) filled: f32,
 }
 

@@ -6,10 +6,10 @@ use burn::tensor::Tensor;
 use fearless_simd::{Level, dispatch};
 
 use crate::Result;
-use crate::net::{Pass, read};
+use crate::net::{Backprop, read};
 
 /// For each cell of a map, its target and its weight.
-pub(crate) type Wanted = (Vec<f32>, Vec<f32>);
+pub(crate) type MapTargets = (Vec<f32>, Vec<f32>);
 
 /// What one map adds to a loss.
 #[derive(Clone, Copy, Default)]
@@ -42,17 +42,17 @@ fn ln_1p(x: f32) -> f32 {
 
 /// Turns `logits` into their gradients, and returns the loss.
 #[inline(always)]
-fn of_map(logits: &mut [f32], (targets, weights): &Wanted, terms: Terms) -> f32 {
-    let (mut shared, mut total, mut entropy) = (0.0_f32, terms.smoothing, 0.0_f32);
+fn of_map(logits: &mut [f32], (targets, weights): &MapTargets, terms: Terms) -> f32 {
+    let (mut intersection, mut total, mut entropy) = (0.0_f32, terms.smoothing, 0.0_f32);
     for ((value, target), weight) in logits.iter_mut().zip(targets).zip(weights) {
         let (logit, small) = (*value, decay(*value));
         *value = if logit > 0.0 { 1.0 } else { small } / (1.0 + small);
-        shared = shared.algebraic_add(weight * *value * target);
+        intersection = intersection.algebraic_add(weight * *value * target);
         total = total.algebraic_add(weight * (*value * *value + target * target));
         entropy = entropy.algebraic_add(weight * (logit.max(0.0) - logit * target + ln_1p(small)));
     }
     let inverse = total.max(1e-9).recip();
-    let coefficient = (2.0 * shared + terms.smoothing) * inverse;
+    let coefficient = (2.0 * intersection + terms.smoothing) * inverse;
     for ((value, target), weight) in logits.iter_mut().zip(targets).zip(weights) {
         let of_dice = 2.0 * inverse * (coefficient * *value - target) * *value * (1.0 - *value);
         *value = weight * (terms.dice * of_dice + terms.entropy * (*value - target));
@@ -63,10 +63,10 @@ fn of_map(logits: &mut [f32], (targets, weights): &Wanted, terms: Terms) -> f32 
 /// The sum of the losses of `logits`, which are maps of `cells` each. `each` is given a map's number
 /// and all the logits.
 pub(super) fn loss<const D: usize>(
-    pass: &Pass<'_>,
+    backprop: &Backprop<'_>,
     logits: Tensor<D>,
     cells: usize,
-    mut each: impl FnMut(usize, &[f32]) -> (Wanted, Terms),
+    mut each: impl FnMut(usize, &[f32]) -> (MapTargets, Terms),
 ) -> Result<Tensor<1>> {
     let values = read(logits.clone().inner())?;
     let (mut gradients, mut loss) = (values.clone(), 0.0);
@@ -76,7 +76,7 @@ pub(super) fn loss<const D: usize>(
     }
     // A linear function with the same value and the same gradient.
     let shape = logits.dims();
-    let linear = (logits * pass.constant(gradients, shape)).sum();
+    let linear = (logits * backprop.constant(gradients, shape)).sum();
     Ok(linear.clone() - linear.detach() + loss)
 }
 
@@ -88,17 +88,19 @@ mod tests {
     fn the_loss_and_its_gradient_are_those_of_the_formula() {
         let logits: Vec<f32> =
             (0..41).map(|i| (i as f32 - 20.0) * if i % 8 == 0 { 5.0 } else { 0.37 }).collect();
-        let wanted: Wanted = (0..41).map(|i| ([0.0, 1.0, 0.3][i % 3], (i % 4) as f32)).unzip();
+        let wanted: MapTargets = (0..41).map(|i| ([0.0, 1.0, 0.3][i % 3], (i % 4) as f32)).unzip();
         let formula = |logits: &[f64]| {
-            let (mut shared, mut total, mut entropy) = (0.0, 0.0, 0.0);
+            let (mut intersection, mut total, mut entropy) = (0.0, 0.0, 0.0);
             for (i, logit) in logits.iter().enumerate() {
                 let (chance, target, weight) =
                     (1.0 / (1.0 + (-logit).exp()), f64::from(wanted.0[i]), f64::from(wanted.1[i]));
-                (shared, total) =
-                    (shared + weight * chance * target, total + weight * (chance * chance + target * target));
+                (intersection, total) = (
+                    intersection + weight * chance * target,
+                    total + weight * (chance * chance + target * target),
+                );
                 entropy += weight * (logit.exp().ln_1p() - logit * target);
             }
-            0.7 * (1.0 - (2.0 * shared + 3.0) / (total + 3.0)) + 0.01 * entropy
+            0.7 * (1.0 - (2.0 * intersection + 3.0) / (total + 3.0)) + 0.01 * entropy
         };
         let (mut gradients, exact) =
             (logits.clone(), Vec::from_iter(logits.iter().map(|&logit| f64::from(logit))));

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::design::{Design, check};
 use crate::dataset::Truth;
-use crate::net::Pass;
+use crate::net::Backprop;
 use crate::{Error, Image, Result, Weights};
 
 pub(crate) struct Trainable {
@@ -46,5 +46,5 @@ pub(crate) trait Objective: Design + Json + Send + Sync {
     fn adjust_start(&self, name: &str, values: &mut [f32]);
 
     /// The mean loss over square crops of one size, each with what is true of it.
-    fn loss(&self, pass: &mut Pass<'_>, crops: &[Image<'_>], truths: &[Truth]) -> Result<Tensor<1>>;
+    fn loss(&self, backprop: &mut Backprop<'_>, crops: &[Image<'_>], truths: &[Truth]) -> Result<Tensor<1>>;
 }

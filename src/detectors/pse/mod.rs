@@ -24,7 +24,7 @@ learned_detector! {
 }
 
 impl Pse {
-    /// The network's raw maps from one look at the whole image, at the scale that the options fix,
+    /// The network's raw maps from one scan of the whole image, at the scale that the options fix,
     /// or else shrunk to at most 1280 pixels.
     pub fn maps(&self, image: &Image<'_>) -> Result<KernelMaps> {
         let (window, pixel) = self.0.overview(image);

@@ -5,7 +5,7 @@ use crate::detectors::design::{Design, PART};
 use crate::detectors::kernel_head;
 use crate::net::{Conv, Graph, Node, Pool};
 
-/// The encoder's greatest stride.
+/// The encoder's largest stride.
 pub(super) const ALIGNMENT: usize = 32;
 
 impl Design for Config {
@@ -61,7 +61,7 @@ fn compact(g: &mut Graph, config: &Compact) -> Node {
         x = mixed_pooling(g, x, i, pooling.inner, |g, x, path, conv| {
             let pooled = g.pool(x, pools[path]);
             let y = g.conv(pooled, conv);
-            if pools[path].stride > 1 { g.enlarge(y, pools[path].stride) } else { y }
+            if pools[path].stride > 1 { g.upsample(y, pools[path].stride) } else { y }
         });
     }
     pyramid(g, x, &skips, config.merges)[2]
@@ -80,7 +80,7 @@ fn paper(g: &mut Graph, config: &Paper) -> Node {
     }
     let top = g.conv_relu(x, Conv::new("top", WIDTH, 1));
     let [coarse, middle, fine] = pyramid(g, top, &skips, [WIDTH; 3]);
-    let levels = [fine, g.enlarge(middle, 2), g.enlarge(coarse, 4), g.enlarge(top, 8)];
+    let levels = [fine, g.upsample(middle, 2), g.upsample(coarse, 4), g.upsample(top, 8)];
     let joined = g.concat(&levels);
     g.conv_relu(joined, Conv::new("fuse", WIDTH, 3))
 }
@@ -89,7 +89,7 @@ fn paper(g: &mut Graph, config: &Paper) -> Node {
 fn pyramid(g: &mut Graph, mut x: Node, skips: &[Node], widths: [usize; 3]) -> [Node; 3] {
     [0, 1, 2].map(|i| {
         let lateral = g.conv(skips[2 - i], Conv::new(format!("merges.{i}.lateral"), g.channels(x), 1));
-        let coarse = g.enlarge(x, 2);
+        let coarse = g.upsample(x, 2);
         let sum = g.add_relu(lateral, coarse);
         x = g.conv_relu(sum, Conv::new(format!("merges.{i}.smooth"), widths[i], 3));
         x

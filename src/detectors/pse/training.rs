@@ -6,7 +6,7 @@ use super::config::Config;
 use crate::dataset::Truth;
 use crate::detectors::learning::{Objective, losses};
 use crate::detectors::{backbone, kernel_head};
-use crate::net::Pass;
+use crate::net::Backprop;
 use crate::{Image, Result};
 
 impl Objective for Config {
@@ -19,8 +19,8 @@ impl Objective for Config {
         kernel_head::adjust_start(name, values);
     }
 
-    fn loss(&self, pass: &mut Pass<'_>, crops: &[Image<'_>], truths: &[Truth]) -> Result<Tensor<1>> {
+    fn loss(&self, backprop: &mut Backprop<'_>, crops: &[Image<'_>], truths: &[Truth]) -> Result<Tensor<1>> {
         let of_maps = if let Self::Paper(_) = self { losses::mined_dice } else { losses::gap_weighted };
-        losses::of_kernel_head(pass, crops, truths, of_maps)
+        losses::of_kernel_head(backprop, crops, truths, of_maps)
     }
 }

@@ -7,18 +7,18 @@ use image::GrayImage;
 use ndarray::Array3;
 use rayon::prelude::*;
 
+use super::boxes::RotatedBox;
 use super::sift::{DESCRIPTOR, Keypoint, ScaleSpace};
-use super::slab::Slab;
 use crate::geometry::Point;
 
-/// The side of each grid's cells, and the greatest scale of the keypoints that it takes.
+/// The side of each grid's cells, and the largest scale of the keypoints that it takes.
 const GRIDS: [(f32, f32); 4] = [(8.0, 1.7), (12.0, 2.4), (16.0, 4.7), (32.0, f32::MAX)];
 /// A cell keeps only its strongest keypoints, which bounds the work on any texture.
 const MOST_IN_A_CELL: usize = 2;
 /// A keypoint's descriptor, and then its scale and its contrast.
 pub(super) const CHANNELS: usize = DESCRIPTOR + 4;
 /// The logit from which a cell passes the filter.
-const PASS: f32 = -1.2;
+const KEEP_LOGIT: f32 = -1.2;
 
 pub(super) struct Cell {
     grid: usize,
@@ -32,8 +32,8 @@ pub(super) struct Cell {
 #[cfg(feature = "train")]
 impl Cell {
     /// What the regressor is first shown of it.
-    pub(super) fn view(&self) -> Slab {
-        Slab::first_view(self.centre, GRIDS[self.grid].0)
+    pub(super) fn view(&self) -> RotatedBox {
+        RotatedBox::first_view(self.centre, GRIDS[self.grid].0)
     }
 }
 
@@ -87,7 +87,7 @@ impl Cells {
         (row - 1..=row + 1).flat_map(move |row| first([row, column - 1])..first([row, column + 2]))
     }
 
-    /// The keypoints in the bag of cell `i`, with the share that each has in it. A bag with few in
+    /// The keypoints in the bag of cell `i`, with the fraction that each has in it. A bag with few in
     /// it is not filled up, so that it says less.
     pub(super) fn bag(&self, i: usize) -> Vec<(usize, f32)> {
         let members = self
@@ -102,13 +102,13 @@ impl Cells {
     /// what it gives to each keypoint's words: their `votes`.
     pub(super) fn logits(&self, votes: &[f32]) -> Vec<f32> {
         (0..self.cells.len())
-            .map(|i| self.bag(i).into_iter().map(|(k, share)| share * votes[k]).sum())
+            .map(|i| self.bag(i).into_iter().map(|(k, fraction)| fraction * votes[k]).sum())
             .collect()
     }
 
     /// The cells that pass, best first, each merged with the one or two nearest others that do.
-    pub(super) fn regions(&self, logits: &[f32]) -> Vec<Slab> {
-        let mut free: Vec<_> = logits.iter().map(|&logit| logit > PASS).collect();
+    pub(super) fn regions(&self, logits: &[f32]) -> Vec<RotatedBox> {
+        let mut free: Vec<_> = logits.iter().map(|&logit| logit > KEEP_LOGIT).collect();
         let mut order: Vec<_> = (0..logits.len()).filter(|&i| free[i]).collect();
         order.sort_by(|&a, &b| logits[b].total_cmp(&logits[a]));
         let merged = |i: usize| {
@@ -118,7 +118,7 @@ impl Cells {
             near.truncate(3);
             near.iter().for_each(|&j| free[j] = false);
             let sum = near.iter().fold(Point::default(), |sum, &j| sum + self.cells[j].centre);
-            Some(Slab::first_view(sum * (near.len() as f32).recip(), GRIDS[self.cells[i].grid].0))
+            Some(RotatedBox::first_view(sum * (near.len() as f32).recip(), GRIDS[self.cells[i].grid].0))
         };
         order.into_iter().filter_map(merged).collect()
     }

@@ -1,19 +1,19 @@
 //! SIFT keypoints say where to look, and a ResNet finds the word there. `docs/sift-resnet.md`
 //! describes it.
 
+mod boxes;
 mod cells;
 mod network;
 mod sift;
-mod slab;
 #[cfg(feature = "train")]
 mod training;
 
 use ndarray::Array3;
 use rayon::prelude::*;
 
+use self::boxes::{Prediction, Pyramid, RotatedBox, distinct, promising};
 use self::cells::Cells;
 use self::network::Config;
-use self::slab::{Guess, Pyramid, Slab, distinct, promising};
 use super::learned::{Loaded, learned_detector};
 use super::sketch::{BLUE, GREEN, ORANGE, RED, Sketch};
 use crate::geometry::Rect;
@@ -23,8 +23,8 @@ use crate::{Candidates, Error, Image, Needs, Region, Result, Scan, Stage};
 const MIN_SCORE: f32 = 0.85;
 /// A window has at most one region of interest for this many pixels.
 const PIXELS_A_REGION: usize = 800;
-/// How often a box is looked at again, and how likely a word must be there for each.
-const AGAIN: [f32; 2] = [0.2, 0.3];
+/// For each refinement of a box, how likely a word must be there.
+const REFINEMENTS: [f32; 2] = [0.2, 0.3];
 /// Patches that are held at a time.
 const PATCHES: usize = 256;
 
@@ -50,15 +50,15 @@ impl From<Loaded<Config, 3>> for SiftScan {
 }
 
 /// What each stage made of a window.
-struct Work {
+struct Intermediates {
     cells: Cells,
-    regions: Vec<Slab>,
-    words: Vec<Guess>,
+    regions: Vec<RotatedBox>,
+    words: Vec<Prediction>,
 }
 
 impl SiftScan {
-    fn regress(&self, pyramid: &Pyramid, views: &[Slab]) -> Result<Vec<Guess>> {
-        let mut guesses = Vec::new();
+    fn regress(&self, pyramid: &Pyramid, views: &[RotatedBox]) -> Result<Vec<Prediction>> {
+        let mut predictions = Vec::new();
         for views in views.chunks(PATCHES) {
             let patches: Vec<_> =
                 views.par_iter().with_min_len(4).map(|&view| pyramid.patch(view, self.patch_rows)).collect();
@@ -74,33 +74,36 @@ impl SiftScan {
                 .dense
                 .feed(Feed::Values(features.map_err(|error| Error::Network(error.to_string()))?.view()))?
                 .remove(0);
-            guesses.extend(
+            predictions.extend(
                 views
                     .iter()
                     .enumerate()
                     .map(|(i, view)| view.decoded(std::array::from_fn(|k| outputs[[k, 0, i]]))),
             );
         }
-        Ok(guesses)
+        Ok(predictions)
     }
 
-    fn work(&self, window: &Image<'_>) -> Result<Work> {
+    fn work(&self, window: &Image<'_>) -> Result<Intermediates> {
         let grey = window.to_luma8();
         let (cells, most) = (Cells::of(&grey), 32 + grey.len() / PIXELS_A_REGION);
         if cells.keypoints.is_empty() {
-            return Ok(Work { cells, regions: Vec::new(), words: Vec::new() });
+            return Ok(Intermediates { cells, regions: Vec::new(), words: Vec::new() });
         }
         let votes = self.words.feed(Feed::Values(cells.descriptors.view()))?.remove(0);
         let mut regions = cells.regions(&cells.logits(votes.as_slice().unwrap_or_default()));
         regions.truncate(most);
         let pyramid = Pyramid::new(grey);
-        let mut guesses = self.regress(&pyramid, &regions)?;
-        for least in AGAIN {
-            let views: Vec<_> = promising(guesses, least).iter().map(|guess| guess.slab.view()).collect();
-            guesses = self.regress(&pyramid, &views)?;
+        let mut predictions = self.regress(&pyramid, &regions)?;
+        for least in REFINEMENTS {
+            let views: Vec<_> = promising(predictions, least)
+                .iter()
+                .map(|prediction| prediction.rotated_box.view())
+                .collect();
+            predictions = self.regress(&pyramid, &views)?;
         }
-        guesses.retain(|guess| guess.fit > 0.05);
-        Ok(Work { cells, regions, words: distinct(guesses) })
+        predictions.retain(|prediction| prediction.fit > 0.05);
+        Ok(Intermediates { cells, regions, words: distinct(predictions) })
     }
 
     fn stages(&self, window: &Image<'_>) -> Result<Vec<Stage>> {
@@ -117,7 +120,7 @@ impl SiftScan {
             regions.outline(&Rect::around([view.centre]).grown(view.height / 8.0).into(), ORANGE)
         });
         work.words.iter().for_each(|word| {
-            boxes.outline(&word.slab.band(), if word.fit >= MIN_SCORE { GREEN } else { RED })
+            boxes.outline(&word.rotated_box.band(), if word.fit >= MIN_SCORE { GREEN } else { RED })
         });
         Ok(vec![keypoints.named("keypoints"), regions.named("regions"), boxes.named("boxes")])
     }
@@ -129,7 +132,7 @@ impl Scan for SiftScan {
     }
 
     fn scan(&self, windows: &[Image<'_>]) -> Result<Vec<Candidates>> {
-        let word = |guess: Guess| Region::new(guess.slab.band(), guess.fit);
+        let word = |prediction: Prediction| Region::new(prediction.rotated_box.band(), prediction.fit);
         let candidates =
             |window| Ok(Candidates::new(self.work(window)?.words.into_iter().map(word), Vec::new()));
         let found: Vec<_> = windows.par_iter().map(candidates).collect();

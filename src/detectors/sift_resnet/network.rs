@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::boxes::{ASPECT, OUTPUTS};
 use super::cells::CHANNELS;
-use super::slab::{ASPECT, OUTPUTS};
 use crate::detectors::design::{self, Design, PART, are_widths};
 use crate::net::{Conv, Graph, Input, Node, Pool};
 
@@ -115,7 +115,7 @@ fn compact(g: &mut Graph, stages: &[[usize; 2]; 4]) -> Node {
 /// A stem and nine blocks: 19 convolutions.
 fn resnet19(g: &mut Graph) -> Node {
     let x = g.conv_relu(Graph::INPUT, Conv::new("stem", 64, 7).stride(2));
-    let x = g.pool(x, Pool::sliding(3, 3).stride(2).greatest());
+    let x = g.pool(x, Pool::sliding(3, 3).stride(2).max());
     [2, 2, 3, 2].into_iter().enumerate().fold(x, |x, (i, blocks)| {
         (0..blocks).fold(x, |x, j| {
             block(g, x, &format!("stages.{i}.blocks.{j}"), 64 << i, if i > 0 && j == 0 { 2 } else { 1 })

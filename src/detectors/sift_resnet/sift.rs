@@ -18,7 +18,7 @@ const STEPS: usize = 2;
 const GIVEN: f32 = 0.5;
 /// The least difference of Gaussians at a keypoint, in grey levels.
 const CONTRAST: f32 = 1.5;
-/// The greatest ratio of a keypoint's two curvatures. Higher ones lie on edges.
+/// The largest ratio of a keypoint's two curvatures. Higher ones lie on edges.
 const EDGE: f32 = 12.0;
 
 #[derive(Clone, Copy, Debug)]

@@ -3,15 +3,15 @@
 
 use burn::tensor::Tensor;
 
+use super::boxes::{BOX, OUTPUTS, Prediction, Pyramid, RotatedBox, promising};
 use super::cells::{CHANNELS, Cells};
 use super::network::{Config, DENSE, WORDS};
-use super::slab::{BOX, Guess, OUTPUTS, Pyramid, Slab, promising};
 use crate::dataset::{Mark, Truth};
 use crate::detectors::design::PART;
 use crate::detectors::learning::{Objective, losses};
 use crate::geometry::{Band, Point, Rect, RectIndex, iou};
-use crate::net::Dice;
-use crate::net::{Pass, read};
+use crate::net::Rng;
+use crate::net::{Backprop, read};
 use crate::{Image, Level, Result};
 
 /// From each crop, the most regions of interest with a word and without, and the most true boxes
@@ -23,20 +23,20 @@ const CELLS: usize = 192;
 
 /// What there is to find in a view.
 #[derive(Clone, Copy)]
-enum Answer {
+enum Target {
     Unknown,
     Nothing,
-    Word(Slab),
+    Word(RotatedBox),
 }
 
 /// The words of one crop.
-struct Key<'a> {
+struct CropLabels<'a> {
     marks: Vec<&'a Mark>,
     index: RectIndex,
     frame: Rect,
 }
 
-impl<'a> Key<'a> {
+impl<'a> CropLabels<'a> {
     fn new(truth: &'a Truth, side: f32) -> Self {
         let marks: Vec<_> = truth.at(Level::Word).collect();
         Self {
@@ -47,21 +47,21 @@ impl<'a> Key<'a> {
     }
 
     /// The box around the part of `band` that is in the crop.
-    fn slab(&self, band: &Band) -> Option<Slab> {
+    fn rotated_box(&self, band: &Band) -> Option<RotatedBox> {
         let whole = band.points().all(|point| self.frame.contains(point));
         let band = if whole { band.clone() } else { band.part_in(self.frame.grown(-band.height() / 4.0))? };
         let [a, b, c, d] = band.quad();
         let half = (b + c - a - d) * 0.25;
-        Some(Slab {
+        Some(RotatedBox {
             centre: (a + b + c + d) * 0.25,
             half,
             height: half.unit().cross(c + d - a - b).abs() / 2.0,
         })
-        .filter(|slab| slab.height > 2.0)
+        .filter(|rotated_box| rotated_box.height > 2.0)
     }
 
     /// The word nearest to the middle of `view`, if it is close and of a size that suits.
-    fn answer(&self, view: Slab) -> Answer {
+    fn target(&self, view: RotatedBox) -> Target {
         let near = self.index.touching(Rect::around([view.centre]).grown(0.15 * view.height));
         let distance = |mark: &Mark| {
             let (spine, half) = (mark.band.spine(), mark.band.height() / 2.0);
@@ -78,35 +78,35 @@ impl<'a> Key<'a> {
         match near.filter(|near| near.0 < 0.15).min_by(|a, b| a.0.total_cmp(&b.0)) {
             Some((_, mark)) => mark
                 .is_legible()
-                .then(|| self.slab(&mark.band))
+                .then(|| self.rotated_box(&mark.band))
                 .flatten()
-                .map_or(Answer::Unknown, Answer::Word),
-            None => Answer::Nothing,
+                .map_or(Target::Unknown, Target::Word),
+            None => Target::Nothing,
         }
     }
 
     /// Views of true boxes that have been moved, cut, stretched and turned.
-    fn shifted(&self, dice: &mut Dice) -> Vec<Slab> {
+    fn shifted(&self, rng: &mut Rng) -> Vec<RotatedBox> {
         let words: Vec<_> = self
             .marks
             .iter()
             .filter(|mark| mark.is_legible())
-            .filter_map(|mark| self.slab(&mark.band))
+            .filter_map(|mark| self.rotated_box(&mark.band))
             .collect();
         let shift = |_| {
-            let (word, amount) = (dice.of(&words), dice.between(0.2, 1.3));
+            let (word, amount) = (rng.of(&words), rng.between(0.2, 1.3));
             let along = word.half * if word.half.dot(Point::new(1.0, 0.2)) < 0.0 { -1.0 } else { 1.0 };
             let [start, end] = [-1.0, 1.0].map(|side| {
-                let aside = along.unit().turned() * dice.normal(0.14 * amount * word.height);
+                let aside = along.unit().turned() * rng.normal(0.14 * amount * word.height);
                 word.centre
-                    + along * (side + dice.normal(0.25 * amount))
-                    + along.unit() * dice.normal(0.2 * amount * word.height)
+                    + along * (side + rng.normal(0.25 * amount))
+                    + along.unit() * rng.normal(0.2 * amount * word.height)
                     + aside
             });
-            Slab {
+            RotatedBox {
                 centre: start.lerp(end, 0.5),
                 half: (end - start) * 0.5,
-                height: word.height * dice.normal(0.22 * amount).exp(),
+                height: word.height * rng.normal(0.22 * amount).exp(),
             }
             .view()
         };
@@ -115,39 +115,43 @@ impl<'a> Key<'a> {
 }
 
 /// The filter's loss on one crop, and some of the regions that it passes.
-fn filter(pass: &mut Pass<'_>, cells: &Cells, key: &Key<'_>) -> Result<(Tensor<1>, Vec<Slab>)> {
+fn filter(
+    backprop: &mut Backprop<'_>,
+    cells: &Cells,
+    labels: &CropLabels<'_>,
+) -> Result<(Tensor<1>, Vec<RotatedBox>)> {
     let count = cells.keypoints.len();
-    let votes = pass
-        .feed(WORDS, pass.constant(cells.descriptors.iter().copied().collect(), [1, count, CHANNELS]))?
+    let votes = backprop
+        .feed(WORDS, backprop.constant(cells.descriptors.iter().copied().collect(), [1, count, CHANNELS]))?
         .reshape([count, 1]);
     let mut chosen: Vec<_> = (0..cells.cells.len()).collect();
-    pass.dice.shuffle(&mut chosen);
+    backprop.rng.shuffle(&mut chosen);
     chosen.truncate(CELLS);
     let mut bags = vec![0.0; chosen.len() * count];
     for (row, &i) in bags.chunks_exact_mut(count).zip(&chosen) {
-        cells.bag(i).into_iter().for_each(|(k, share)| row[k] = share);
+        cells.bag(i).into_iter().for_each(|(k, fraction)| row[k] = fraction);
     }
     // A word that the filter drops is lost, and a false alarm costs only time.
-    let wanted = chosen.iter().map(|&i| match key.answer(cells.cells[i].view()) {
-        Answer::Word(_) => (1.0, 2.0),
-        Answer::Nothing => (0.0, 1.0),
-        Answer::Unknown => (0.0, 0.0),
+    let wanted = chosen.iter().map(|&i| match labels.target(cells.cells[i].view()) {
+        Target::Word(_) => (1.0, 2.0),
+        Target::Nothing => (0.0, 1.0),
+        Target::Unknown => (0.0, 0.0),
     });
     let loss = losses::entropy(
-        pass,
-        pass.constant(bags, [chosen.len(), count]).matmul(votes.clone()),
+        backprop,
+        backprop.constant(bags, [chosen.len(), count]).matmul(votes.clone()),
         wanted.collect(),
     )? / CELLS as f32;
 
     let (mut regions, mut room) = (cells.regions(&cells.logits(&read(votes.inner())?)), REGIONS);
     // The better half of those without a word, since they are the ones that mislead.
     let half = regions.len() / 2;
-    pass.dice.shuffle(&mut regions[..half]);
+    backprop.rng.shuffle(&mut regions[..half]);
     regions.retain(|&view| {
-        let room = match key.answer(view) {
-            Answer::Word(_) => &mut room[0],
-            Answer::Nothing => &mut room[1],
-            Answer::Unknown => return false,
+        let room = match labels.target(view) {
+            Target::Word(_) => &mut room[0],
+            Target::Nothing => &mut room[1],
+            Target::Unknown => return false,
         };
         room.checked_sub(1).map(|left| *room = left).is_some()
     });
@@ -155,20 +159,20 @@ fn filter(pass: &mut Pass<'_>, cells: &Cells, key: &Key<'_>) -> Result<(Tensor<1
 }
 
 /// A view, and the number of its crop.
-type Shown = (usize, Slab);
+type Shown = (usize, RotatedBox);
 
 impl Config {
     /// The regressor's outputs, views × [`OUTPUTS`], and what they mean.
     fn regress(
         &self,
-        pass: &mut Pass<'_>,
+        backprop: &mut Backprop<'_>,
         pyramids: &[Pyramid],
         views: &[Shown],
-    ) -> Result<(Tensor<2>, Vec<Guess>)> {
+    ) -> Result<(Tensor<2>, Vec<Prediction>)> {
         let patches: Vec<_> =
             views.iter().map(|&(crop, view)| pyramids[crop].patch(view, self.patch_rows())).collect();
-        let features = pass.run(PART, &patches)?.remove(0).reshape([1, views.len() as i64, -1]);
-        let outputs = pass.feed(DENSE, features)?.reshape([OUTPUTS, views.len()]).transpose();
+        let features = backprop.run(PART, &patches)?.remove(0).reshape([1, views.len() as i64, -1]);
+        let outputs = backprop.feed(DENSE, features)?.reshape([OUTPUTS, views.len()]).transpose();
         let values = read(outputs.clone().inner())?;
         Ok((
             outputs,
@@ -181,18 +185,22 @@ impl Config {
     }
 }
 
-fn box_loss(pass: &Pass<'_>, outputs: Tensor<2>, lessons: &[(Slab, Guess, Answer)]) -> Result<Tensor<1>> {
+fn box_loss(
+    backprop: &Backprop<'_>,
+    outputs: Tensor<2>,
+    samples: &[(RotatedBox, Prediction, Target)],
+) -> Result<Tensor<1>> {
     let (mut boxes, mut weights, mut scores) = (Vec::new(), Vec::new(), Vec::new());
-    for &(view, guess, answer) in lessons {
-        let Answer::Word(word) = answer else {
+    for &(view, prediction, target) in samples {
+        let Target::Word(word) = target else {
             boxes.extend([0.0; BOX]);
             weights.extend([0.0; BOX]);
-            scores.extend([(0.0, f32::from(matches!(answer, Answer::Nothing))); 2]);
+            scores.extend([(0.0, f32::from(matches!(target, Target::Nothing))); 2]);
             continue;
         };
         let mut wanted = view.encoded(word);
         // Either end will do for the right one, unless the word lies clearly along the view.
-        let [.., along, down, _] = view.encoded(guess.slab);
+        let [.., along, down, _] = view.encoded(prediction.rotated_box);
         if if wanted[2].abs() > 0.3 * wanted[3].abs() {
             wanted[2]
         } else {
@@ -201,19 +209,19 @@ fn box_loss(pass: &Pass<'_>, outputs: Tensor<2>, lessons: &[(Slab, Guess, Answer
         {
             (wanted[2], wanted[3]) = (-wanted[2], -wanted[3]);
         }
-        // Errors count as shares of the word's own size.
+        // Errors count as fractions of the word's own size.
         let (length, height) =
             ((2.0 * wanted[2].abs()).max(0.25), (0.5 * wanted[4].exp()).max(2.0 * wanted[3].abs()).max(0.25));
         boxes.extend(wanted);
         weights.extend([1.0 / length, 1.0 / height, 1.5 / length, 0.7 / height, 0.8]);
-        let fit = iou(&guess.slab.band(), &word.band());
+        let fit = iou(&prediction.rotated_box.band(), &word.band());
         scores.extend([(1.0, 1.0), (((fit - 0.4) / 0.35).clamp(0.0, 1.0), 1.0)]);
     }
-    let shape = [lessons.len(), BOX];
-    let errors = (outputs.clone().narrow(1, 0, BOX) - pass.constant(boxes, shape)).abs()
-        * pass.constant(weights, shape);
-    Ok((errors.sum() * 2.0 + losses::entropy(pass, outputs.narrow(1, BOX, 2), scores)?)
-        / (lessons.len() + 16) as f32)
+    let shape = [samples.len(), BOX];
+    let errors = (outputs.clone().narrow(1, 0, BOX) - backprop.constant(boxes, shape)).abs()
+        * backprop.constant(weights, shape);
+    Ok((errors.sum() * 2.0 + losses::entropy(backprop, outputs.narrow(1, BOX, 2), scores)?)
+        / (samples.len() + 16) as f32)
 }
 
 impl Objective for Config {
@@ -226,19 +234,20 @@ impl Objective for Config {
         }
     }
 
-    fn loss(&self, pass: &mut Pass<'_>, crops: &[Image<'_>], truths: &[Truth]) -> Result<Tensor<1>> {
-        let keys: Vec<_> = truths.iter().map(|truth| Key::new(truth, crops[0].width as f32)).collect();
+    fn loss(&self, backprop: &mut Backprop<'_>, crops: &[Image<'_>], truths: &[Truth]) -> Result<Tensor<1>> {
+        let all_labels: Vec<_> =
+            truths.iter().map(|truth| CropLabels::new(truth, crops[0].width as f32)).collect();
         let (mut loss, mut pyramids, mut first, mut shifted) =
-            (pass.constant(vec![0.0], [1]), Vec::new(), Vec::new(), Vec::new());
-        for (i, (crop, key)) in crops.iter().zip(&keys).enumerate() {
+            (backprop.constant(vec![0.0], [1]), Vec::new(), Vec::new(), Vec::new());
+        for (i, (crop, labels)) in crops.iter().zip(&all_labels).enumerate() {
             let grey = crop.to_luma8();
             let cells = Cells::of(&grey);
             if !cells.keypoints.is_empty() {
-                let (own, regions) = filter(pass, &cells, key)?;
+                let (own, regions) = filter(backprop, &cells, labels)?;
                 loss = loss + own * (0.5 / crops.len() as f32);
                 first.extend(regions.into_iter().map(|view| (i, view)));
             }
-            shifted.extend(key.shifted(&mut pass.dice).into_iter().map(|view| (i, view)));
+            shifted.extend(labels.shifted(&mut backprop.rng).into_iter().map(|view| (i, view)));
             pyramids.push(Pyramid::new(grey));
         }
         let mut views = [&first[..], &shifted].concat();
@@ -247,20 +256,26 @@ impl Objective for Config {
             return Ok(loss);
         }
         if first.len() >= 4 {
-            let (_, guesses) = self.regress(pass, &pyramids, &first)?;
+            let (_, predictions) = self.regress(backprop, &pyramids, &first)?;
             for crop in 0..crops.len() {
-                let own =
-                    first.iter().zip(&guesses).filter(|(shown, _)| shown.0 == crop).map(|(_, &guess)| guess);
-                views
-                    .extend(promising(own.collect(), 0.1).into_iter().map(|guess| (crop, guess.slab.view())));
+                let own = first
+                    .iter()
+                    .zip(&predictions)
+                    .filter(|(shown, _)| shown.0 == crop)
+                    .map(|(_, &prediction)| prediction);
+                views.extend(
+                    promising(own.collect(), 0.1)
+                        .into_iter()
+                        .map(|prediction| (crop, prediction.rotated_box.view())),
+                );
             }
         }
-        let (outputs, guesses) = self.regress(pass, &pyramids, &views)?;
-        let lessons: Vec<_> = views
+        let (outputs, predictions) = self.regress(backprop, &pyramids, &views)?;
+        let samples: Vec<_> = views
             .iter()
-            .zip(guesses)
-            .map(|(&(crop, view), guess)| (view, guess, keys[crop].answer(view)))
+            .zip(predictions)
+            .map(|(&(crop, view), prediction)| (view, prediction, all_labels[crop].target(view)))
             .collect();
-        Ok(loss + box_loss(pass, outputs, &lessons)?)
+        Ok(loss + box_loss(backprop, outputs, &samples)?)
     }
 }

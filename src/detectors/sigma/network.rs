@@ -110,7 +110,7 @@ impl Shape<'_> {
                 Conv::new(format!("down.{i}.first"), middle, 3).stride(if i == 0 { self.stride } else { 1 }),
             );
             skips.push(thinned(g, x, Conv::new(format!("down.{i}.second"), outputs, 3)));
-            x = g.pool(skips[i], Pool::blocks(2).greatest());
+            x = g.pool(skips[i], Pool::blocks(2).max());
         }
         // What the paper calls attention.
         let mean = g.pool(skips[4], Pool::blocks(2));
@@ -119,8 +119,8 @@ impl Shape<'_> {
         x = g.dropout(both);
         for (i, (&outputs, &skip)) in self.up.iter().zip(skips.iter().rev()).enumerate() {
             let places = g.conv(x, Conv::new(format!("up.{i}.enlarge"), 4 * g.channels(skip), 1).with_bias());
-            let enlarged = g.unfold(places);
-            let joined = g.concat(&[enlarged, skip]);
+            let upsampled = g.unfold(places);
+            let joined = g.concat(&[upsampled, skip]);
             x = thinned(g, joined, Conv::new(format!("up.{i}.mix"), outputs, self.up_size));
         }
         x

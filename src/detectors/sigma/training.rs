@@ -7,7 +7,7 @@ use crate::dataset::Truth;
 use crate::detectors::design::{Design, PART};
 use crate::detectors::kernel_head;
 use crate::detectors::learning::{Objective, losses};
-use crate::net::Pass;
+use crate::net::Backprop;
 use crate::{Image, Result};
 
 impl Objective for Config {
@@ -19,12 +19,12 @@ impl Objective for Config {
         kernel_head::adjust_start(name, values);
     }
 
-    fn loss(&self, pass: &mut Pass<'_>, crops: &[Image<'_>], truths: &[Truth]) -> Result<Tensor<1>> {
+    fn loss(&self, backprop: &mut Backprop<'_>, crops: &[Image<'_>], truths: &[Truth]) -> Result<Tensor<1>> {
         if self.is_paper() {
-            let mask = pass.run(PART, crops)?.remove(0);
-            losses::plain_dice(pass, mask, truths)
+            let mask = backprop.run(PART, crops)?.remove(0);
+            losses::plain_dice(backprop, mask, truths)
         } else {
-            losses::of_kernel_head(pass, crops, truths, losses::gap_weighted)
+            losses::of_kernel_head(backprop, crops, truths, losses::gap_weighted)
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::components::Character;
 use crate::geometry::{Band, Point, Rect, Spine, polygon};
 
-/// Centres may stray from a straight line by this share of the height.
+/// Centres may stray from a straight line by this fraction of the height.
 const STRAIGHT: f32 = 0.22;
 
 fn mean<T: Copy + Default + std::ops::Add<Output = T> + std::ops::Mul<f32, Output = T>>(

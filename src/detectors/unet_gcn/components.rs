@@ -10,9 +10,9 @@ use crate::post::{Component, Components, sigmoid, threshold};
 pub(super) const STRIDE: f32 = 2.0;
 /// The logit above which a cell is part of a character's centre.
 const HEAT: f32 = -0.7;
-/// How far from its peak a character takes cells, as a share of its width and of its height.
+/// How far from its peak a character takes cells, as a fraction of its width and of its height.
 const REACH: [f32; 2] = [0.62, 0.7];
-/// What is left of a component is no character unless it covers this share of one's box.
+/// What is left of a component is no character unless it covers this fraction of one's box.
 const SCRAP: f32 = 0.12;
 
 /// In the window's pixels.

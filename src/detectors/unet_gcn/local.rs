@@ -1,4 +1,5 @@
-//! The local graph around each character, as the graph network takes it.
+//! The local graph around each character, as the graph network takes it (sections 3.2 and 3.3 of
+//! the paper).
 
 use ndarray::{Array3, ArrayView3, ArrayViewMut2};
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -17,7 +18,7 @@ pub(super) const NODES: usize = 1 + FIRST + FIRST * SECOND;
 /// The channels that a node's row of the adjacency matrix is given: a whole vector.
 pub(super) const ADJACENCY: usize = 16;
 
-/// Where RRoI-align samples a character, in shares of its width and its height.
+/// Where RRoI-align samples a character, in fractions of its width and its height.
 const BINS: [[f32; 2]; 6] = [[-0.5, -0.2], [0.0, -0.2], [0.5, -0.2], [-0.5, 0.2], [0.0, 0.2], [0.5, 0.2]];
 /// The measures of a node against its pivot, and the octaves of sines and cosines of each.
 const MEASURES: usize = 7;
@@ -96,7 +97,7 @@ impl Neighbours {
         members
     }
 
-    /// Writes D^-½ A D^-½.
+    /// Writes the normalised adjacency matrix, D^-½ A D^-½ (equations 6 and 7 of the paper).
     fn adjacency(&self, members: &[usize], mut nodes: ArrayViewMut2<'_, f32>) {
         let mut degrees = [0.0_f32; NODES];
         for (a, &member) in members.iter().enumerate() {
@@ -115,7 +116,7 @@ impl Neighbours {
 
 /// The U-Net's outputs for one window.
 #[derive(Clone, Copy)]
-pub(super) struct Sight<'a> {
+pub(super) struct FeatureMaps<'a> {
     pub(super) maps: ArrayView3<'a, f32>,
     pub(super) features: ArrayView3<'a, f32>,
 }
@@ -131,7 +132,7 @@ fn tamed(logit: f32) -> f32 {
     logit / (3.0 + logit.abs()) * 1.5
 }
 
-impl Sight<'_> {
+impl FeatureMaps<'_> {
     /// RRoI-align, and what the maps say at the character.
     fn appearance(&self, character: &Character) -> Vec<f32> {
         let bins = BINS.map(|[along, down]| {
@@ -166,11 +167,11 @@ impl Sight<'_> {
     }
 
     /// For each of `pivots`, a row of [`NODES`] nodes with their [`channels`]. Missing nodes are zero.
-    /// `looks` are the characters' [`Self::appearances`].
+    /// `appearances` are the characters' [`Self::appearances`].
     pub(super) fn graphs(
         &self,
         characters: &[Character],
-        looks: &[Vec<f32>],
+        appearances: &[Vec<f32>],
         neighbours: &Neighbours,
         pivots: &[usize],
     ) -> Array3<f32> {
@@ -180,8 +181,8 @@ impl Sight<'_> {
         rows.zip(pivots).with_min_len(32).for_each(|(row, &i)| {
             let (pivot, members) = (&characters[i], neighbours.members(i));
             for (place, (node, &j)) in row.chunks_exact_mut(channels).zip(&members).enumerate() {
-                let (look, rest) = node[ADJACENCY..].split_at_mut(looks[j].len());
-                look.copy_from_slice(&looks[j]);
+                let (appearance, rest) = node[ADJACENCY..].split_at_mut(appearances[j].len());
+                appearance.copy_from_slice(&appearances[j]);
                 if place <= FIRST {
                     rest[..WAY].copy_from_slice(&self.way(pivot.centre, characters[j].centre));
                 }
@@ -212,6 +213,7 @@ fn measures(pivot: &Character, node: &Character) -> [f32; MEASURES] {
     ]
 }
 
+/// Sines and cosines at several frequencies, after equations 3 and 4 of the paper.
 fn embed(measures: [f32; MEASURES], out: &mut [f32]) {
     for (measure, out) in measures.into_iter().zip(out.as_chunks_mut::<{ 2 * OCTAVES }>().0) {
         let (mut sine, mut cosine) = measure.sin_cos();

@@ -15,7 +15,7 @@ use ndarray::{Array3, Axis};
 use rayon::prelude::*;
 
 use self::components::{Character, STRIDE, characters};
-use self::local::{Neighbours, Sight};
+use self::local::{FeatureMaps, Neighbours};
 use self::network::Config;
 use super::learned::{Loaded, learned_detector};
 use super::sketch::{BLUE, GREEN, ORANGE, RED, Sketch};
@@ -90,7 +90,7 @@ impl Linked {
         self.links[i].iter().filter_map(holds).collect()
     }
 
-    /// The groups of a level, found by breadth-first search.
+    /// The groups of a level, found by breadth-first search (section 3.4 of the paper).
     fn groups(&self, level: usize) -> Vec<Word> {
         let word = |members: Vec<usize>| {
             let mut characters: Vec<_> = members.iter().map(|&i| self.characters[i]).collect();
@@ -126,11 +126,13 @@ impl UnetScan {
             (Neighbours::of(&characters), (0..characters.len()).collect());
         let (mut real, mut links) = (Vec::new(), Vec::new());
         if let Some(gcn) = &self.gcn {
-            let sight = Sight { maps: maps.view(), features: features.view() };
-            let looks = sight.appearances(&characters);
+            let feature_maps = FeatureMaps { maps: maps.view(), features: features.view() };
+            let appearances = feature_maps.appearances(&characters);
             for pivots in pivots.chunks(PIVOTS) {
                 let logits = gcn
-                    .feed(Feed::Values(sight.graphs(&characters, &looks, &neighbours, pivots).view()))?
+                    .feed(Feed::Values(
+                        feature_maps.graphs(&characters, &appearances, &neighbours, pivots).view(),
+                    ))?
                     .remove(0);
                 for (&pivot, logits) in pivots.iter().zip(logits.axis_iter(Axis(1))) {
                     real.push(logits[[2, 0]]);

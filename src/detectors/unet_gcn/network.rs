@@ -64,8 +64,8 @@ impl Design for Config {
         g.end_encoder();
         let mut x = levels[4];
         for (i, level) in (0..4).rev().enumerate() {
-            let enlarged = g.enlarge(x, 2);
-            let joined = g.concat(&[enlarged, levels[level]]);
+            let upsampled = g.upsample(x, 2);
+            let joined = g.concat(&[upsampled, levels[level]]);
             x = twice(g, joined, Conv::new(format!("up.{i}"), widths[level], 1));
         }
         let maps = g.conv(x, Conv::new("out", map::COUNT, 1).with_bias());
@@ -86,7 +86,7 @@ fn twice(g: &mut Graph, x: Node, first: Conv) -> Node {
 fn encoder(g: &mut Graph, widths: &[usize; 5]) -> [Node; 5] {
     let mut x = Graph::INPUT;
     let mut levels = [0, 1, 2, 3, 4].map(|i| {
-        let input = if i == 0 { x } else { g.pool(x, Pool::blocks(2).greatest()) };
+        let input = if i == 0 { x } else { g.pool(x, Pool::blocks(2).max()) };
         x = twice(g, input, Conv::new(format!("down.{i}"), widths[i], 3).stride(if i == 0 { 2 } else { 1 }));
         x
     });
@@ -104,6 +104,7 @@ fn linker(features: usize, widths: &[usize]) -> Graph {
     let nodes = g.slice(Graph::INPUT, local::ADJACENCY, channels - local::ADJACENCY);
     let mut x = g.conv_relu(nodes, Conv::new("embed", widths[0], 1).with_bias());
     for (i, &width) in widths[1..].iter().enumerate() {
+        // Equation 5 of the paper: each node is joined to the sum of its neighbours.
         let around = g.mix(x, adjacency);
         let joined = g.concat(&[x, around]);
         x = g.conv_relu(joined, Conv::new(format!("layers.{i}"), width, 1).with_bias());

@@ -6,7 +6,7 @@ use ndarray::{Array2, Array4, Axis};
 
 use super::components::{Character, characters};
 use super::heat::{self, Cell};
-use super::local::{NODES, Neighbours, Sight, channels};
+use super::local::{FeatureMaps, NODES, Neighbours, channels};
 use super::map;
 use super::network::{Config, GCN};
 use crate::dataset::Truth;
@@ -15,7 +15,7 @@ use crate::detectors::design::PART;
 use crate::detectors::learning::targets::Targets;
 use crate::detectors::learning::{Objective, losses};
 use crate::geometry::{Bands, Rect};
-use crate::net::{Pass, read};
+use crate::net::{Backprop, read};
 use crate::{Error, Image, Level, Result};
 
 /// The most pivots from one crop, so that pages don't drown out signs.
@@ -23,16 +23,16 @@ const PIVOTS: usize = 64;
 
 /// What a character is part of at one level.
 #[derive(Clone, Copy, PartialEq)]
-enum Home {
+enum Instance {
     Unknown,
     Nothing,
     Text(usize),
 }
 
-fn homes(truth: &Truth, level: Level, characters: &[Character]) -> Vec<Home> {
+fn instances(truth: &Truth, level: Level, characters: &[Character]) -> Vec<Instance> {
     let marks: Vec<_> = truth.at(level).collect();
     let bands = Bands::new(marks.iter().map(|mark| mark.band.clone()).collect());
-    let home = |character: &Character| {
+    let instance = |character: &Character| {
         let around = bands.around(character.centre);
         // Where labels overlap, it is in the one whose middle line it is nearest to.
         let aside = |&i: &usize| bands[i].spine().locate(character.centre).y.abs() / bands[i].height();
@@ -42,44 +42,60 @@ fn homes(truth: &Truth, level: Level, characters: &[Character]) -> Vec<Home> {
             .filter(|&i| marks[i].is_legible())
             .min_by(|a, b| aside(a).total_cmp(&aside(b)));
         match known {
-            Some(i) if (0.4..2.5).contains(&(character.height / bands[i].height())) => Home::Text(i),
-            None if !around.is_empty() => Home::Unknown,
-            _ => Home::Nothing,
+            Some(i) if (0.4..2.5).contains(&(character.height / bands[i].height())) => Instance::Text(i),
+            None if !around.is_empty() => Instance::Unknown,
+            _ => Instance::Nothing,
         }
     };
-    characters.iter().map(home).collect()
+    characters.iter().map(instance).collect()
 }
 
 /// The graph network's inputs and what it should say of them.
 #[derive(Default)]
-struct Lessons {
+struct GraphTargets {
     graphs: Vec<f32>,
     /// For each of its three outputs, a value for every node: the target, and whether it counts.
     wanted: [Vec<(f32, f32)>; 3],
 }
 
-impl Lessons {
-    fn add(&mut self, pass: &mut Pass<'_>, sight: Sight<'_>, characters: &[Character], truth: &Truth) {
-        let homes = [Level::Word, Level::Line].map(|level| homes(truth, level, characters));
+impl GraphTargets {
+    fn add(
+        &mut self,
+        backprop: &mut Backprop<'_>,
+        feature_maps: FeatureMaps<'_>,
+        characters: &[Character],
+        truth: &Truth,
+    ) {
+        let instances = [Level::Word, Level::Line].map(|level| instances(truth, level, characters));
         // At a crop's edge the U-Net sees only part of a character.
-        let inside =
-            Rect::new(0.0, 0.0, 2.0 * sight.maps.dim().2 as f32, 2.0 * sight.maps.dim().1 as f32).grown(-4.0);
+        let inside = Rect::new(
+            0.0,
+            0.0,
+            2.0 * feature_maps.maps.dim().2 as f32,
+            2.0 * feature_maps.maps.dim().1 as f32,
+        )
+        .grown(-4.0);
         let mut pivots: Vec<_> = (0..characters.len())
-            .filter(|&i| homes[0][i] != Home::Unknown && inside.contains(characters[i].centre))
+            .filter(|&i| instances[0][i] != Instance::Unknown && inside.contains(characters[i].centre))
             .collect();
-        pass.dice.shuffle(&mut pivots);
+        backprop.rng.shuffle(&mut pivots);
         pivots.truncate(PIVOTS);
         let neighbours = Neighbours::of(characters);
-        self.graphs.extend(sight.graphs(characters, &sight.appearances(characters), &neighbours, &pivots));
+        self.graphs.extend(feature_maps.graphs(
+            characters,
+            &feature_maps.appearances(characters),
+            &neighbours,
+            &pivots,
+        ));
         for pivot in pivots {
             let mut rows = [[(0.0, 0.0); NODES]; 3];
-            rows[2][0] = (f32::from(homes[0][pivot] != Home::Nothing), 1.0);
-            for (level, homes) in homes.iter().enumerate() {
+            rows[2][0] = (f32::from(instances[0][pivot] != Instance::Nothing), 1.0);
+            for (level, instances) in instances.iter().enumerate() {
                 for (other, node) in neighbours.first(pivot).zip(1..) {
-                    rows[level][node] = match (homes[pivot], homes[other]) {
-                        (Home::Unknown, _) | (_, Home::Unknown) | (Home::Nothing, Home::Nothing) => {
-                            (0.0, 0.0)
-                        }
+                    rows[level][node] = match (instances[pivot], instances[other]) {
+                        (Instance::Unknown, _)
+                        | (_, Instance::Unknown)
+                        | (Instance::Nothing, Instance::Nothing) => (0.0, 0.0),
                         (a, b) => (f32::from(a == b), 0.5),
                     };
                 }
@@ -88,34 +104,34 @@ impl Lessons {
         }
     }
 
-    fn loss(self, pass: &mut Pass<'_>, channels: usize, crops: usize) -> Result<Tensor<1>> {
+    fn loss(self, backprop: &mut Backprop<'_>, channels: usize, crops: usize) -> Result<Tensor<1>> {
         let pivots = self.graphs.len() / (NODES * channels);
         if pivots == 0 {
-            return Ok(pass.constant(vec![0.0], [1]));
+            return Ok(backprop.constant(vec![0.0], [1]));
         }
-        let logits = pass.feed(GCN, pass.constant(self.graphs, [pivots, NODES, channels]))?;
-        Ok(losses::entropy(pass, logits, self.wanted.concat())? / (pivots + 8 * crops) as f32)
+        let logits = backprop.feed(GCN, backprop.constant(self.graphs, [pivots, NODES, channels]))?;
+        Ok(losses::entropy(backprop, logits, self.wanted.concat())? / (pivots + 8 * crops) as f32)
     }
 }
 
 fn unet_loss(
-    pass: &Pass<'_>,
+    backprop: &Backprop<'_>,
     maps: Tensor<4>,
     cells: &[Array2<Cell>],
     truths: &[Truth],
 ) -> Result<Tensor<1>> {
     let [images, _, rows, columns] = maps.dims();
     let heats = |i: usize| cells[i].iter().map(|cell| (cell.heat, f32::from(!cell.unknown))).unzip();
-    let heat = losses::dice_and_entropy(pass, maps.clone().narrow(1, map::HEAT, 1), |i| {
+    let heat = losses::dice_and_entropy(backprop, maps.clone().narrow(1, map::HEAT, 1), |i| {
         (heats(i), (images as f32).recip())
     })?;
     let targets: Vec<_> = truths.iter().map(|truth| Targets::new(truth, 2 * rows, 2)).collect();
-    let kernels = losses::smallest_kernels(pass, maps.clone().narrow(1, map::KERNELS, 2), &targets)?;
+    let kernels = losses::smallest_kernels(backprop, maps.clone().narrow(1, map::KERNELS, 2), &targets)?;
 
     // Sizes and directions count as far as a cell is hot.
     let (mut wanted, mut weights) = (Vec::new(), Vec::new());
     for cells in cells {
-        let share = 1.0 / ((cells.iter().map(|cell| cell.heat).sum::<f32>() + 20.0) * images as f32);
+        let fraction = 1.0 / ((cells.iter().map(|cell| cell.heat).sum::<f32>() + 20.0) * images as f32);
         for (channel, weight) in [0.5, 0.25, 0.2, 0.2].into_iter().enumerate() {
             let value = |cell: &Cell| {
                 cell.size
@@ -124,12 +140,13 @@ fn unet_loss(
                     .or_else(|| Some(<[f32; 2]>::from(cell.direction?)[channel - 2]))
             };
             wanted.extend(cells.iter().map(|cell| value(cell).unwrap_or(0.0)));
-            weights.extend(cells.iter().map(|cell| value(cell).map_or(0.0, |_| weight * share * cell.heat)));
+            weights
+                .extend(cells.iter().map(|cell| value(cell).map_or(0.0, |_| weight * fraction * cell.heat)));
         }
     }
     let shape = [images, 4, rows, columns];
     let (errors, weights) =
-        (maps.narrow(1, map::SIZE, 4) - pass.constant(wanted, shape), pass.constant(weights, shape));
+        (maps.narrow(1, map::SIZE, 4) - backprop.constant(wanted, shape), backprop.constant(weights, shape));
     let errors = Tensor::cat(vec![errors.clone().narrow(1, 0, 2).abs(), errors.narrow(1, 2, 2).square()], 1);
     Ok(heat + kernels * 0.6 + (errors * weights).sum())
 }
@@ -142,29 +159,29 @@ impl Objective for Config {
         backbone::adjust_start(name, values);
     }
 
-    fn loss(&self, pass: &mut Pass<'_>, crops: &[Image<'_>], truths: &[Truth]) -> Result<Tensor<1>> {
-        let outputs: [_; 2] = pass.run(PART, crops)?.try_into().expect("the U-Net has two outputs");
+    fn loss(&self, backprop: &mut Backprop<'_>, crops: &[Image<'_>], truths: &[Truth]) -> Result<Tensor<1>> {
+        let outputs: [_; 2] = backprop.run(PART, crops)?.try_into().expect("the U-Net has two outputs");
         let on_host = |x: &Tensor<4>| {
             Array4::from_shape_vec(x.dims(), read(x.clone().inner())?)
                 .map_err(|error| Error::Network(error.to_string()))
         };
         let (maps, features) = (on_host(&outputs[0])?, on_host(&outputs[1])?);
-        let (mut lessons, mut cells) = (Lessons::default(), Vec::new());
+        let (mut graph_targets, mut cells) = (GraphTargets::default(), Vec::new());
         for (i, truth) in truths.iter().enumerate() {
-            let sight =
-                Sight { maps: maps.index_axis(Axis(0), i), features: features.index_axis(Axis(0), i) };
-            let characters = characters(sight.maps);
-            lessons.add(pass, sight, &characters, truth);
+            let feature_maps =
+                FeatureMaps { maps: maps.index_axis(Axis(0), i), features: features.index_axis(Axis(0), i) };
+            let characters = characters(feature_maps.maps);
+            graph_targets.add(backprop, feature_maps, &characters, truth);
             cells.extend(
-                pass.learns(PART).then(|| heat::targets(truth, crops[i].width as usize, &characters)),
+                backprop.learns(PART).then(|| heat::targets(truth, crops[i].width as usize, &characters)),
             );
         }
         let [maps, _] = outputs;
         let of_unet = if cells.is_empty() {
-            pass.constant(vec![0.0], [1])
+            backprop.constant(vec![0.0], [1])
         } else {
-            unet_loss(pass, maps, &cells, truths)?
+            unet_loss(backprop, maps, &cells, truths)?
         };
-        Ok(of_unet + lessons.loss(pass, channels(features.dim().1), crops.len())?)
+        Ok(of_unet + graph_targets.loss(backprop, channels(features.dim().1), crops.len())?)
     }
 }

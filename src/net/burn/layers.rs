@@ -132,10 +132,10 @@ impl Walk {
             interpolate(x, InterpolateOptions::new(InterpolateMode::Nearest).with_output_size(size))
         };
         match layer.op {
-            Op::Pool(Pool { size, stride, before, greatest }) => {
+            Op::Pool(Pool { size, stride, before, max }) => {
                 // Padding already reaches the last cell.
                 let ceil = before == [0; 2];
-                if greatest {
+                if max {
                     let options = MaxPoolOptions::new(size).with_stride([stride; 2]).with_padding(before);
                     max_pool2d(x, options.with_ceil_mode(ceil))
                 } else {
@@ -143,7 +143,7 @@ impl Walk {
                     avg_pool2d(x, options.with_count_include_pad(false).with_ceil_mode(ceil))
                 }
             }
-            Op::Enlarge(factor) => cropped(nearest(x, [rows * factor, columns * factor]), cells),
+            Op::Upsample(factor) => cropped(nearest(x, [rows * factor, columns * factor]), cells),
             Op::Bins(bins) => adaptive_avg_pool2d(x, [bins[0].min(rows), bins[1].min(columns)]),
             Op::Spread => nearest(x, cells),
             Op::Shuffle => {

@@ -5,16 +5,16 @@ use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
 use super::backend::read;
-use crate::net::Dice;
+use crate::net::Rng;
 use crate::net::naive::{noise, picture, tensors};
-use crate::net::{Conv, Engine, Executor, Frozen, Graph, InstructionSet, Pass, Pool, Precision, Trainee};
+use crate::net::{Backprop, Conv, Engine, Executor, Frozen, Graph, InstructionSet, Pool, Precision, Trainee};
 use crate::{Image, Kind};
 
 const STOCK: Engine =
     Engine { device: crate::Device::Cpu, executor: Executor::Burn, precision: Precision::F32, cap: None };
 
 /// Each gradient and batch statistic, with its name.
-fn findings(
+fn gradients(
     graph: &Graph,
     engine: Engine,
     frozen: [bool; 2],
@@ -28,29 +28,30 @@ fn findings(
     )
     .unwrap();
     let snapshot = trainee.snapshot().unwrap();
-    let mut pass = Pass::new(&snapshot, Dice::new([0]));
-    let sums = pass.run("net", images).unwrap().into_iter().map(|output| {
+    let mut backprop = Backprop::new(&snapshot, Rng::new([0]));
+    let sums = backprop.run("net", images).unwrap().into_iter().map(|output| {
         let weights = (0..output.shape().num_elements()).map(noise).collect();
-        (pass.constant(weights, output.dims()) * output).sum()
+        (backprop.constant(weights, output.dims()) * output).sum()
     });
     let loss = sums.reduce(|a, b| a + b).unwrap();
-    let found = trainee.parameters.iter().zip(snapshot.sum(vec![pass.finish(&loss, 1.0)]).unwrap());
+    let found = trainee.parameters.iter().zip(snapshot.sum(vec![backprop.finish(&loss, 1.0)]).unwrap());
     let found = found
         .inspect(|(parameter, found)| assert_eq!(parameter.learns, found.is_some(), "{}", parameter.name));
     found.filter_map(|(parameter, found)| Some((parameter.name.clone(), read(found?).unwrap()))).collect()
 }
 
-/// `tolerance` is a share of each tensor's length. A ReLU that is at 0 can tip either way, so single
+/// `tolerance` is a fraction of each tensor's length. A ReLU that is at 0 can tip either way, so single
 /// values may differ by more.
 fn check(graph: &Graph, engines: &[Engine], frozen: [bool; 2], [width, height]: [u32; 2], tolerance: f32) {
     let images = [picture(width, height, 3), picture(width, height, 1)];
-    let expected = findings(graph, STOCK, frozen, &images);
+    let expected = gradients(graph, STOCK, frozen, &images);
     let length =
         |values: &mut dyn Iterator<Item = f32>| values.map(|value| value * value).sum::<f32>().sqrt();
     // Some gradients are zero but for rounding.
     let floor = 1e-9 + 1e-3 * length(&mut expected.iter().flat_map(|(_, values)| values.iter().copied()));
     for &engine in engines {
-        for ((name, found), (_, expected)) in findings(graph, engine, frozen, &images).iter().zip(&expected) {
+        for ((name, found), (_, expected)) in gradients(graph, engine, frozen, &images).iter().zip(&expected)
+        {
             let error = length(&mut found.iter().zip(expected).map(|(a, b)| a - b));
             let error = error / length(&mut expected.iter().copied()).max(floor);
             assert!(found.len() == expected.len() && error < tolerance, "{engine:?} {name}: {error}");
@@ -115,10 +116,10 @@ fn the_whole_of_pse() {
 fn check_bf16(graph: &Graph, frozen_norm: bool, [width, height]: [u32; 2], least_cosine: f32) {
     // A word holds two images, so one is left over.
     let images = [1, 3, 3].map(|channels| picture(width, height, channels));
-    let expected = findings(graph, native(Precision::F32)[0], [false, frozen_norm], &images);
+    let expected = gradients(graph, native(Precision::F32)[0], [false, frozen_norm], &images);
     let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
     for engine in native(Precision::Bf16) {
-        let found = findings(graph, engine, [false, frozen_norm], &images);
+        let found = gradients(graph, engine, [false, frozen_norm], &images);
         for ((name, a), (_, b)) in found.iter().zip(&expected).filter(|((_, a), _)| a.len() >= 64) {
             let cosine = dot(a, b) / (dot(a, a) * dot(b, b)).sqrt();
             assert!(!name.ends_with("weight") || cosine > least_cosine, "{engine:?} {name}: {cosine}");
@@ -136,12 +137,12 @@ fn every_kind_of_layer() -> Graph {
     let mut graph = Graph::new(8);
     let g = &mut graph;
     let x = g.conv_relu(Graph::INPUT, Conv::new("stem", 8, 7).stride(2));
-    let x = g.pool(x, Pool::sliding(3, 3).stride(2).greatest());
+    let x = g.pool(x, Pool::sliding(3, 3).stride(2).max());
     let (part, blocks, strip) =
         (g.slice(x, 4, 4), g.pool(x, Pool::blocks(2)), g.pool(x, Pool::sliding(1, 5)));
     let parts = [
         g.conv(part, Conv::new("grouped", 4, 3).groups(2)),
-        g.enlarge(blocks, 2),
+        g.upsample(blocks, 2),
         g.conv_in_bins(strip, [3, 5], Conv::new("bins", 4, 3)),
         g.conv_in_bins(x, [usize::MAX, 1], Conv::new("rows", 4, 1)),
     ];

@@ -88,7 +88,7 @@ impl Trainee {
         Ok(Self { parts, device, kernels, allocator: Allocator::default(), parameters })
     }
 
-    /// The weights as they stand, ready for the passes of one step.
+    /// The weights as they stand, ready for the micro-batches of one step.
     pub(crate) fn snapshot(&self) -> Result<Snapshot<'_>> {
         let state = |(&layer, places): (&usize, &Range<usize>)| {
             let own = &self.parameters[places.clone()];
@@ -117,14 +117,16 @@ pub(crate) struct Snapshot<'a> {
 }
 
 impl Snapshot<'_> {
-    /// The gradients of a batch, from those of its passes. They are added in order, so that the
+    /// The gradients of a batch, from those of its micro-batches. They are added in order, so that the
     /// result does not depend on the threads.
-    pub(crate) fn sum(&self, mut passes: Vec<Gradients>) -> Result<Gradients> {
+    pub(crate) fn sum(&self, mut microbatches: Vec<Gradients>) -> Result<Gradients> {
         let Trainee { parts, parameters, device, .. } = self.trainee;
         let mut convs = Vec::new();
         for (name, part) in parts {
             for (&layer, places) in &part.convs {
-                let terms = |place: usize| passes.iter_mut().filter_map(|pass| pass[place].take()).collect();
+                let terms = |place: usize| {
+                    microbatches.iter_mut().filter_map(|gradients| gradients[place].take()).collect()
+                };
                 let terms: Vec<Vec<_>> = places.clone().map(terms).collect();
                 convs.push((places.start, self.native.get(name).map(|network| (network, layer)), terms));
             }

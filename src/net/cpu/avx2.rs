@@ -1,6 +1,6 @@
 //! int8 on AVX2, with AVX-VNNI or without.
 //!
-//! Every `unsafe` block here calls intrinsics, and has the same justification: these units exist
+//! Every `unsafe` block here calls intrinsics, and has the same justification: these microkernels exist
 //! only on a processor that has their features. None of them touches memory.
 #![allow(unsafe_code)]
 
@@ -10,7 +10,7 @@ use bytemuck::{cast, pod_read_unaligned};
 use fearless_simd::prelude::*;
 use fearless_simd::{Avx2, f32x8};
 
-use super::unit::{Lanes, On, Unit};
+use super::microkernel::{Lanes, Microkernel, On};
 
 #[derive(Clone, Copy)]
 pub(super) struct Bytes<const VNNI: bool>;
@@ -28,7 +28,7 @@ fn bits(vector: f32x8<Avx2>) -> __m256i {
     cast(__m256::from(vector))
 }
 
-impl<const VNNI: bool> Unit for On<Avx2, Bytes<VNNI>> {
+impl<const VNNI: bool> Microkernel for On<Avx2, Bytes<VNNI>> {
     type Value = u8;
 
     #[inline(always)]
@@ -63,7 +63,7 @@ impl<const VNNI: bool> Unit for On<Avx2, Bytes<VNNI>> {
             if VNNI {
                 _mm256_dpbusd_avx_epi32(sum, word, weights)
             } else {
-                // The pairs' sums are 16 bits. `coding` keeps the weights small enough for that.
+                // The pairs' sums are 16 bits. `quantization` keeps the weights small enough for that.
                 let pairs = _mm256_maddubs_epi16(word, weights);
                 _mm256_add_epi32(sum, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)))
             }

@@ -10,7 +10,7 @@ use std::marker::PhantomData;
 use bytemuck::{cast, cast_slice, pod_read_unaligned};
 use half::bf16;
 
-use super::unit::{Lanes, Unit};
+use super::microkernel::{Lanes, Microkernel};
 
 #[derive(Clone, Copy)]
 pub(super) struct Avx512<F>(PhantomData<F>);
@@ -79,7 +79,7 @@ impl<F: Copy + Send + Sync + 'static> Lanes for Avx512<F> {
     }
 }
 
-impl Unit for Avx512<bf16> {
+impl Microkernel for Avx512<bf16> {
     type Value = u16;
 
     #[inline(always)]
@@ -109,7 +109,7 @@ impl Unit for Avx512<bf16> {
     }
 }
 
-impl Unit for Avx512<u8> {
+impl Microkernel for Avx512<u8> {
     type Value = u8;
 
     #[inline(always)]

@@ -3,10 +3,10 @@
 use ndarray::Axis;
 use rayon::prelude::*;
 
-use super::coding::{tensor_name, zeros};
 use super::dispatch::load;
 use super::plan::{Plan, Work};
 use super::precision::Precision;
+use super::quantization::{tensor_name, zero_points};
 use crate::net::params::Named;
 use crate::net::{Graph, Node, Tensors};
 use crate::{Image, Result};
@@ -19,7 +19,7 @@ const FIRST_BIN: u32 = (1.0_f32 / 65536.0).to_bits() >> SHIFT;
 const BINS: usize = 256;
 /// How much more an error from clipping counts than one from rounding. Those cancel, and these don't.
 const CLIPPING: f64 = 4.0;
-/// The least range, as a share of its layer's mean: what was quiet here may not be so elsewhere.
+/// The least range, as a fraction of its layer's mean: what was quiet here may not be so elsewhere.
 const LEAST_RANGE: f32 = 0.1;
 
 /// A network that is further off than this in int8 stays in floats.
@@ -40,11 +40,11 @@ impl Tally {
         self.sum += values.iter().map(|&value| f64::from(value)).sum::<f64>();
     }
 
-    /// The range for which `codes` steps have the least squared error.
-    fn range(&self, codes: f32) -> f32 {
+    /// The range for which `levels` steps have the least squared error.
+    fn range(&self, levels: f32) -> f32 {
         let edge = |bin: usize| f64::from(f32::from_bits((FIRST_BIN + bin as u32) << SHIFT));
         let error = |range: f64| {
-            let rounding = (range / f64::from(codes)).powi(2) / 12.0;
+            let rounding = (range / f64::from(levels)).powi(2) / 12.0;
             let each = |size: f64| rounding.min(size * size) + CLIPPING * (size - range).max(0.0).powi(2);
             (1..BINS).map(|bin| self.bins[bin] as f64 * each((edge(bin) + edge(bin + 1)) / 2.0)).sum::<f64>()
         };
@@ -90,10 +90,10 @@ pub(in crate::net) fn ranges(
     tensors: &Tensors<'_>,
     pictures: &[Image<'_>],
 ) -> Result<Vec<Named>> {
-    let planned = Plan::new(graph).ok().and_then(|plan| Some((zeros(graph, &plan)?, plan)));
-    let Some((zeros, plan)) = planned.filter(|_| !pictures.is_empty()) else { return Ok(Vec::new()) };
-    let measured = (1..plan.buffers.len()).filter(|&i| !matches!(plan.steps[i - 1].work, Work::Enlarge(..)));
-    let layers: Vec<_> = measured.map(|i| (plan.buffers[i].layer, zeros[i])).collect();
+    let planned = Plan::new(graph).ok().and_then(|plan| Some((zero_points(graph, &plan)?, plan)));
+    let Some((zero_points, plan)) = planned.filter(|_| !pictures.is_empty()) else { return Ok(Vec::new()) };
+    let measured = (1..plan.buffers.len()).filter(|&i| !matches!(plan.steps[i - 1].work, Work::Upsample(..)));
+    let layers: Vec<_> = measured.map(|i| (plan.buffers[i].layer, zero_points[i])).collect();
     let mut open = graph.clone();
     open.outputs = layers.iter().map(|&(layer, _)| Node(layer)).collect();
     let empty =
@@ -108,8 +108,8 @@ pub(in crate::net) fn ranges(
             }
         });
     }
-    let tensor = |(tallies, (layer, zero)): (Vec<Tally>, (usize, f32))| {
-        let ranges: Vec<_> = tallies.iter().map(|tally| tally.range(255.0 - zero)).collect();
+    let tensor = |(tallies, (layer, zero_point)): (Vec<Tally>, (usize, f32))| {
+        let ranges: Vec<_> = tallies.iter().map(|tally| tally.range(255.0 - zero_point)).collect();
         let least = LEAST_RANGE * ranges.iter().sum::<f32>() / ranges.len() as f32;
         let values = ranges.iter().map(|range| range.max(least)).chain(tallies.iter().map(Tally::mean));
         (tensor_name(layer), vec![2, tallies.len()], values.collect())
@@ -117,14 +117,14 @@ pub(in crate::net) fn ranges(
     Ok(tallies.into_par_iter().zip(layers).map(tensor).collect())
 }
 
-/// The size of the difference between the outputs in int8 and in f32, as a share of theirs.
+/// The size of the difference between the outputs in int8 and in f32, as a fraction of theirs.
 fn error(graph: &Graph, tensors: &Tensors<'_>, pictures: &[Image<'_>]) -> Result<f32> {
-    let [exact, coded] =
+    let [exact, quantized] =
         [Precision::F32, Precision::Auto].map(|precision| load(graph, tensors, precision, None));
-    let (exact, coded, mut differences, mut sizes) = (exact?, coded?, 0.0, f32::MIN_POSITIVE);
+    let (exact, quantized, mut differences, mut sizes) = (exact?, quantized?, 0.0, f32::MIN_POSITIVE);
     for tile in pictures.iter().step_by(pictures.len().div_ceil(8)).flat_map(tiles) {
-        for (exact, coded) in exact.run(&tile)?.iter().zip(coded.run(&tile)?) {
-            differences += (exact - coded).pow2().sum();
+        for (exact, quantized) in exact.run(&tile)?.iter().zip(quantized.run(&tile)?) {
+            differences += (exact - quantized).pow2().sum();
             sizes += exact.pow2().sum();
         }
     }

@@ -1,16 +1,16 @@
 //! Steps that only move or mix whole cells.
 
-use super::finish::Finish;
+use super::epilogue::Epilogue;
+use super::microkernel::Microkernel;
 use super::tensor::{Layout, Source, fill_rows};
-use super::unit::Unit;
 
-/// Enlarges by 2 to the power of `shift`. With `unfold`, each of a cell's four places has its own
+/// Upsamples by 2 to the power of `shift`. With `unfold`, each of a cell's four places has its own
 /// run of the source's channels.
-pub(super) fn enlarge<U: Unit>(
+pub(super) fn upsample<M: Microkernel>(
     shift: u32,
     unfold: bool,
-    source: Source<'_, U::Value>,
-    out: &mut [U::Value],
+    source: Source<'_, M::Value>,
+    out: &mut [M::Value],
     layout: Layout,
 ) {
     let channels = layout.channels;
@@ -27,15 +27,15 @@ pub(super) fn enlarge<U: Unit>(
 }
 
 /// See [`Graph::mix`](crate::net::Graph::mix).
-pub(super) fn mix<U: Unit>(
-    unit: U,
-    [source, weights]: [Source<'_, U::Value>; 2],
-    finish: Finish<'_, U::Value>,
-    out: &mut [U::Value],
+pub(super) fn mix<M: Microkernel>(
+    simd: M,
+    [source, weights]: [Source<'_, M::Value>; 2],
+    epilogue: Epilogue<'_, M::Value>,
+    out: &mut [M::Value],
     layout: Layout,
 ) {
     fill_rows(out, layout, 16 * layout.width * layout.channels, |rows, out| {
-        unit.enter(
+        simd.enter(
             #[inline(always)]
             || {
                 for (y, line) in rows.zip(out.chunks_exact_mut(layout.pitch() * layout.channels)) {
@@ -43,14 +43,14 @@ pub(super) fn mix<U: Unit>(
                         line.chunks_exact_mut(layout.channels).skip(1).take(layout.width).enumerate()
                     {
                         let weights = &weights.values[weights.layout.at(y, x)..][..layout.width];
-                        for (out, channel) in pixel.chunks_exact_mut(U::LANES).zip((0..).step_by(U::LANES)) {
-                            let mut sum = unit.splat(0.0);
+                        for (out, channel) in pixel.chunks_exact_mut(M::LANES).zip((0..).step_by(M::LANES)) {
+                            let mut sum = simd.splat(0.0);
                             for (column, &weight) in weights.iter().enumerate() {
                                 let value =
-                                    unit.load(&source.values[source.layout.at(y, column) + channel..]);
-                                sum = unit.add(sum, unit.mul(value, unit.splat(U::widen(weight))));
+                                    simd.load(&source.values[source.layout.at(y, column) + channel..]);
+                                sum = simd.add(sum, simd.mul(value, simd.splat(M::widen(weight))));
                             }
-                            finish.of(unit, channel).store([sum], finish.addend_at(y, x), out);
+                            epilogue.of(simd, channel).store([sum], epilogue.addend_at(y, x), out);
                         }
                     }
                 }

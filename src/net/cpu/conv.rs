@@ -9,12 +9,12 @@ use std::ops::Range;
 
 use bytemuck::cast_slice;
 
+use super::epilogue::Epilogue;
 use super::filters::{Filters, blocks};
-use super::finish::Finish;
+use super::microkernel::Microkernel;
 use super::plan::GROUP;
 use super::sigma::{AXES, sigma};
 use super::tensor::{Layout, Source, fill_rows};
-use super::unit::Unit;
 
 /// Tiles that are done with one block of weights before the next, so that both stay in cache.
 const STRIP: usize = 8;
@@ -22,23 +22,23 @@ const STRIP: usize = 8;
 /// The loop in which nearly all the time goes. For each offset there is a row of `weights`, which is
 /// multiplied by each window's word at that offset. Each vector reads `apart` words further on.
 #[inline(always)]
-pub(super) fn accumulate<U: Unit, const VECTORS: usize, const PIXELS: usize>(
-    unit: U,
-    sums: &mut [[U::Vector; VECTORS]; PIXELS],
+pub(super) fn accumulate<M: Microkernel, const VECTORS: usize, const PIXELS: usize>(
+    simd: M,
+    sums: &mut [[M::Vector; VECTORS]; PIXELS],
     windows: &[&[f32]; PIXELS],
     offsets: &[u32],
     weights: &[f32],
     apart: usize,
 ) {
-    for (&offset, row) in offsets.iter().zip(weights.chunks_exact(VECTORS * U::LANES)) {
+    for (&offset, row) in offsets.iter().zip(weights.chunks_exact(VECTORS * M::LANES)) {
         // Pixel by pixel, so that only one pixel's word takes a register at a time.
-        let mut weights = [unit.splat(0.0); VECTORS];
+        let mut weights = [simd.splat(0.0); VECTORS];
         for (v, weights) in weights.iter_mut().enumerate() {
-            *weights = unit.words(&row[v * U::LANES..]);
+            *weights = simd.words(&row[v * M::LANES..]);
         }
         for (sums, window) in sums.iter_mut().zip(windows) {
             for v in 0..VECTORS {
-                sums[v] = unit.dot(sums[v], weights[v], window[offset as usize + v * apart]);
+                sums[v] = simd.dot(sums[v], weights[v], window[offset as usize + v * apart]);
             }
         }
     }
@@ -56,9 +56,9 @@ struct Input<'a> {
 }
 
 impl<'a> Input<'a> {
-    fn new<U: Unit>(source: &Source<'a, U::Value>, filters: &Filters) -> Self {
-        let step = source.layout.channels / U::PER_WORD;
-        let count = if filters.grouped { GROUP } else { source.channels }.div_ceil(U::PER_WORD);
+    fn new<M: Microkernel>(source: &Source<'a, M::Value>, filters: &Filters) -> Self {
+        let step = source.layout.channels / M::PER_WORD;
+        let count = if filters.grouped { GROUP } else { source.channels }.div_ceil(M::PER_WORD);
         let mut offsets = Vec::with_capacity(filters.size * filters.size * count);
         for (y, x) in (0..filters.size).flat_map(|y| (0..filters.size).map(move |x| (y, x))) {
             let first = (y * source.layout.pitch() + x) * step;
@@ -78,41 +78,41 @@ struct Tile<const PIXELS: usize> {
     output: [usize; PIXELS],
 }
 
-struct Job<'a, U: Unit> {
-    unit: U,
+struct Job<'a, M: Microkernel> {
+    simd: M,
     filters: &'a Filters,
     inputs: Vec<Input<'a>>,
     /// Pixels from one row of the inputs to the next.
     pitch: usize,
-    finish: Finish<'a, U::Value>,
+    epilogue: Epilogue<'a, M::Value>,
     layout: Layout,
 }
 
-/// With [`AXES`] vectors, the results go through ReLU and σ in place of `finish`.
-pub(super) fn convolve<U: Unit, const VECTORS: usize, const PIXELS: usize>(
-    unit: U,
+/// With [`AXES`] vectors, the results go through ReLU and σ in place of `epilogue`.
+pub(super) fn convolve<M: Microkernel, const VECTORS: usize, const PIXELS: usize>(
+    simd: M,
     filters: &Filters,
-    sources: &[Source<'_, U::Value>],
-    finish: Finish<'_, U::Value>,
-    out: &mut [U::Value],
+    sources: &[Source<'_, M::Value>],
+    epilogue: Epilogue<'_, M::Value>,
+    out: &mut [M::Value],
     layout: Layout,
 ) {
-    let inputs = sources.iter().map(|source| Input::new::<U>(source, filters)).collect();
-    let job = Job { unit, filters, inputs, pitch: sources[0].layout.pitch(), finish, layout };
-    let work = filters.depth * U::PER_WORD * filters.bias.len();
+    let inputs = sources.iter().map(|source| Input::new::<M>(source, filters)).collect();
+    let job = Job { simd, filters, inputs, pitch: sources[0].layout.pitch(), epilogue, layout };
+    let work = filters.depth * M::PER_WORD * filters.bias.len();
     fill_rows(out, layout, work, |rows, out| job.rows::<VECTORS, PIXELS>(rows, out));
 }
 
-impl<U: Unit> Job<'_, U> {
-    fn rows<const VECTORS: usize, const PIXELS: usize>(&self, rows: Range<usize>, out: &mut [U::Value]) {
+impl<M: Microkernel> Job<'_, M> {
+    fn rows<const VECTORS: usize, const PIXELS: usize>(&self, rows: Range<usize>, out: &mut [M::Value]) {
         let Filters { stride, padding, grouped, .. } = *self.filters;
         let (width, inset) = (self.layout.width, 1 - padding);
         let mut tiles = [Tile { input: [0; PIXELS], addend: [0; PIXELS], output: [0; PIXELS] }; STRIP];
-        let (channels, addend) = (self.layout.channels, self.finish.addend.as_ref());
+        let (channels, addend) = (self.layout.channels, self.epilogue.addend.as_ref());
         let (shift, addend_step) = addend.map_or((0, 0), |(source, shift)| (*shift, source.layout.channels));
         let row_starts = |y: usize| {
             let output = ((y - rows.start) * self.layout.pitch() + 1) * channels;
-            [(y * stride + inset) * self.pitch + inset, self.finish.addend_at(y, 0), output]
+            [(y * stride + inset) * self.pitch + inset, self.epilogue.addend_at(y, 0), output]
         };
         let (mut y, mut x, mut starts) = (rows.start, 0, row_starts(rows.start));
         let mut left = (rows.len() * width).div_ceil(PIXELS);
@@ -142,12 +142,12 @@ impl<U: Unit> Job<'_, U> {
                     }
                 }
             }
-            for (first, vectors) in blocks::<U>(self.filters.bias.len(), VECTORS) {
+            for (first, vectors) in blocks::<M>(self.filters.bias.len(), VECTORS) {
                 if const { VECTORS == AXES } {
                     self.block::<VECTORS, PIXELS, false>(tiles, first, out);
                 } else if vectors < VECTORS {
                     self.block::<1, PIXELS, false>(tiles, first, out);
-                } else if grouped && VECTORS * U::LANES > GROUP {
+                } else if grouped && VECTORS * M::LANES > GROUP {
                     self.block::<VECTORS, PIXELS, true>(tiles, first, out);
                 } else {
                     self.block::<VECTORS, PIXELS, false>(tiles, first, out);
@@ -163,22 +163,22 @@ impl<U: Unit> Job<'_, U> {
         &self,
         tiles: &[Tile<PIXELS>],
         first: usize,
-        out: &mut [U::Value],
+        out: &mut [M::Value],
     ) {
-        let (unit, filters, finish) = (self.unit, self.filters, self.finish);
-        let width = VECTORS * U::LANES;
+        let (simd, filters, epilogue) = (self.simd, self.filters, self.epilogue);
+        let width = VECTORS * M::LANES;
         let weights = &filters.weights.values::<f32>()[first * filters.depth..][..width * filters.depth];
-        let group_start = if filters.grouped { first / GROUP * GROUP / U::PER_WORD } else { 0 };
-        unit.enter(
+        let group_start = if filters.grouped { first / GROUP * GROUP / M::PER_WORD } else { 0 };
+        simd.enter(
             #[inline(always)]
             || {
                 // In here it is a constant. Captured, it would be a variable of the hot loop.
-                let apart = if APART { GROUP / U::PER_WORD } else { 0 };
-                let finisher = finish.of::<U, VECTORS>(unit, if VECTORS == AXES { 0 } else { first });
+                let apart = if APART { GROUP / M::PER_WORD } else { 0 };
+                let tile_epilogue = epilogue.of::<M, VECTORS>(simd, if VECTORS == AXES { 0 } else { first });
                 for tile in tiles {
-                    let mut bias = [unit.splat(0.0); VECTORS];
-                    for (v, bias) in bias.iter_mut().enumerate().filter(|_| !U::CODED) {
-                        *bias = unit.words(&filters.bias[first + v * U::LANES..]);
+                    let mut bias = [simd.splat(0.0); VECTORS];
+                    for (v, bias) in bias.iter_mut().enumerate().filter(|_| !M::QUANTIZED) {
+                        *bias = simd.words(&filters.bias[first + v * M::LANES..]);
                     }
                     let mut sums = [bias; PIXELS];
                     let mut weights = weights;
@@ -191,26 +191,26 @@ impl<U: Unit> Job<'_, U> {
                         }
                         let (own, rest) = weights.split_at(input.offsets.len() * width);
                         weights = rest;
-                        accumulate(unit, &mut sums, &windows, &input.offsets, own, apart);
+                        accumulate(simd, &mut sums, &windows, &input.offsets, own, apart);
                     }
                     if const { VECTORS == AXES } {
                         // Copied, since σ's loop is too long to unroll and would keep the sums in memory.
-                        let mut points = [[unit.splat(0.0); AXES]; PIXELS];
+                        let mut points = [[simd.splat(0.0); AXES]; PIXELS];
                         for (point, sums) in points.iter_mut().zip(&sums) {
                             for (axis, &sum) in point.iter_mut().zip(sums) {
-                                *axis = unit.max(sum, *axis);
+                                *axis = simd.max(sum, *axis);
                             }
                         }
                         for (&point, &at) in points.iter().zip(&tile.output) {
-                            unit.store(sigma(unit, point), &mut out[at + first / AXES..]);
+                            simd.store(sigma(simd, point), &mut out[at + first / AXES..]);
                         }
                         continue;
                     }
                     for (p, &(mut sums)) in sums.iter().enumerate() {
                         for sum in &mut sums {
-                            *sum = unit.total(*sum);
+                            *sum = simd.total(*sum);
                         }
-                        finisher.store(sums, tile.addend[p], &mut out[tile.output[p] + first..]);
+                        tile_epilogue.store(sums, tile.addend[p], &mut out[tile.output[p] + first..]);
                     }
                 }
             },

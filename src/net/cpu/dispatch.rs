@@ -2,22 +2,22 @@
 
 use std::sync::Arc;
 
-use super::coding::zeros;
 #[cfg(feature = "train")]
 use super::learn;
+use super::microkernel::{Microkernel, On, Tiled};
 use super::plan::Plan;
 use super::precision::{InstructionSet, Precision};
 use super::program::Program;
-use super::unit::{On, Tiled, Unit};
+use super::quantization::zero_points;
 use crate::net::{Graph, Network, Tensors};
 use crate::{Error, Result};
 
-/// The kernels of one [`Tiled`] unit.
+/// The kernels of one [`Tiled`] microkernel.
 pub(in crate::net) trait Kernels: Send + Sync {
-    /// `None` if the unit has codes, and the network is not calibrated for them.
+    /// `None` if the microkernel is int8, and the network is not calibrated for that.
     fn load(&self, graph: &Graph, tensors: &Tensors<'_>) -> Result<Option<Box<dyn Network>>>;
 
-    /// `graph` with the `states` of its convolutions, ready to learn. Only for the units of floats.
+    /// `graph` with the `states` of its convolutions, ready to learn. Only for the microkernels of floats.
     #[cfg(feature = "train")]
     fn prepare(
         &self,
@@ -27,9 +27,9 @@ pub(in crate::net) trait Kernels: Send + Sync {
     ) -> Arc<dyn learn::Differentiable>;
 }
 
-impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Kernels for Tiled<U, VECTORS, PIXELS> {
+impl<M: Microkernel, const VECTORS: usize, const PIXELS: usize> Kernels for Tiled<M, VECTORS, PIXELS> {
     fn load(&self, graph: &Graph, tensors: &Tensors<'_>) -> Result<Option<Box<dyn Network>>> {
-        Ok(Program::<U, VECTORS, PIXELS>::load(self.0, graph, tensors)?.map(|program| Box::new(program) as _))
+        Ok(Program::<M, VECTORS, PIXELS>::load(self.0, graph, tensors)?.map(|program| Box::new(program) as _))
     }
 
     #[cfg(feature = "train")]
@@ -39,29 +39,29 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Kernels for Tiled<U, VE
         states: learn::States,
         allocator: &learn::Allocator,
     ) -> Arc<dyn learn::Differentiable> {
-        if const { U::CODED } {
+        if const { M::QUANTIZED } {
             unreachable!("training is in floats")
         } else {
-            learn::prepare::<U, VECTORS, PIXELS>(self.0, graph, states, allocator)
+            learn::prepare::<M, VECTORS, PIXELS>(self.0, graph, states, allocator)
         }
     }
 }
 
 type Choice = (InstructionSet, Precision, Arc<dyn Kernels>);
 
-/// The units that this processor has, fastest first.
-fn units() -> Vec<Choice> {
-    fn tiled<U: Unit, const VECTORS: usize, const PIXELS: usize>(
+/// The microkernels that this processor has, fastest first.
+fn microkernels() -> Vec<Choice> {
+    fn tiled<M: Microkernel, const VECTORS: usize, const PIXELS: usize>(
         set: InstructionSet,
-        unit: Option<U>,
+        simd: Option<M>,
     ) -> Option<Choice> {
-        let precision = [Precision::F32, Precision::Bf16, Precision::Int8][U::PER_WORD.ilog2() as usize];
-        Some((set, precision, Arc::new(Tiled::<U, VECTORS, PIXELS>(unit?))))
+        let precision = [Precision::F32, Precision::Bf16, Precision::Int8][M::PER_WORD.ilog2() as usize];
+        Some((set, precision, Arc::new(Tiled::<M, VECTORS, PIXELS>(simd?))))
     }
     use InstructionSet as Set;
-    #[allow(unused_variables, reason = "some targets have only the portable unit")]
+    #[allow(unused_variables, reason = "some targets have only the portable microkernel")]
     let level = fearless_simd::Level::new();
-    let units = [
+    let microkernels = [
         #[cfg(target_arch = "x86_64")]
         tiled::<_, 2, 8>(Set::Avx512, super::avx512::vnni()),
         #[cfg(target_arch = "x86_64")]
@@ -82,18 +82,18 @@ fn units() -> Vec<Choice> {
         tiled::<_, 2, 4>(Set::Simd128, level.as_wasm_simd128().map(On::<_, super::wasm::Bytes>::new)),
         #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
         tiled::<_, 2, 5>(Set::Simd128, level.as_wasm_simd128().map(On::<_>::new)),
-        #[cfg(all(test, feature = "train"))]
+        #[cfg(test)]
         tiled::<_, 2, 8>(Set::Portable, Some(super::emulated::Bf16)),
         tiled::<_, 2, 5>(Set::Portable, Some(On::<_>::new(fearless_simd::Fallback::new()))),
     ];
-    units.into_iter().flatten().collect()
+    microkernels.into_iter().flatten().collect()
 }
 
 impl InstructionSet {
     /// The instruction sets that this processor has, each with every precision that it has kernels
     /// for, fastest first.
     pub fn available() -> Vec<(Self, Precision)> {
-        units().into_iter().map(|(set, precision, _)| (set, precision)).collect()
+        microkernels().into_iter().map(|(set, precision, _)| (set, precision)).collect()
     }
 }
 
@@ -105,7 +105,7 @@ pub(in crate::net) fn kernels(
     let suits =
         move |precision| if wanted == Precision::Int8 { precision == wanted } else { precision >= wanted };
     let allowed = move |&(set, precision, _): &Choice| cap.is_none_or(|cap| set <= cap) && suits(precision);
-    units().into_iter().filter(allowed).map(|choice| choice.2)
+    microkernels().into_iter().filter(allowed).map(|choice| choice.2)
 }
 
 /// `graph` on the fastest of the allowed kernels that can run it.
@@ -125,7 +125,7 @@ fn why_not_int8(graph: &Graph, cap: Option<InstructionSet>) -> Error {
         "this processor has no instructions for it".into()
     } else if let Some(cap) = cap.filter(|_| kernels(Precision::Int8, cap).next().is_none()) {
         format!("this processor has no instructions for it up to `{cap}`")
-    } else if Plan::new(graph).is_ok_and(|plan| zeros(graph, &plan).is_none()) {
+    } else if Plan::new(graph).is_ok_and(|plan| zero_points(graph, &plan).is_none()) {
         "this network has layers that need floats".into()
     } else {
         "the weights are not calibrated for it".to_owned()

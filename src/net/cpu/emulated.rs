@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use super::unit::{Lanes, Number, Unit};
+use super::microkernel::{Lanes, Microkernel, Number};
 
 /// As wide as AVX-512, and it rounds where that does.
 #[derive(Clone, Copy)]
@@ -22,6 +22,7 @@ impl Lanes for Bf16 {
         from_fn(|i| words[i])
     }
 
+    #[cfg(feature = "train")]
     fn store_words(self, vector: Vector, words: &mut [f32]) {
         words[..Self::LANES].copy_from_slice(&vector);
     }
@@ -47,7 +48,7 @@ impl Lanes for Bf16 {
     }
 }
 
-impl Unit for Bf16 {
+impl Microkernel for Bf16 {
     type Value = u16;
 
     fn enter(self, work: impl FnOnce()) {

@@ -4,11 +4,11 @@ use bytemuck::{Zeroable, bytes_of, cast_slice_mut};
 use ndarray::{Array3, ArrayView3, s};
 use rayon::prelude::*;
 
-use super::coding::Coding;
+use super::microkernel::Microkernel;
 use super::plan::INPUT_CHANNELS;
+use super::quantization::Quantization;
 use super::sigma::sigma;
 use super::tensor::{Layout, Source, fill_rows};
-use super::unit::Unit;
 use crate::Image;
 use crate::net::{Graph, Input};
 
@@ -16,14 +16,18 @@ use crate::net::{Graph, Input};
 const RUN: usize = 64;
 
 /// Writes rows × columns × channels as the graph's input.
-pub(super) fn import_values<U: Unit>(values: ArrayView3<'_, f32>, out: &mut [U::Value], layout: Layout) {
+pub(super) fn import_values<M: Microkernel>(
+    values: ArrayView3<'_, f32>,
+    out: &mut [M::Value],
+    layout: Layout,
+) {
     fill_rows(out, layout, 16 * layout.channels, |rows, out| {
         for (y, line) in rows.zip(out.chunks_exact_mut(layout.pitch() * layout.channels)) {
             let row = values.slice(s![y, .., ..]);
             for (pixel, cell) in line.chunks_exact_mut(layout.channels).skip(1).zip(row.rows()) {
                 let (own, padding) = pixel.split_at_mut(cell.len());
-                ndarray::Zip::from(own).and(cell).for_each(|out, &value| *out = U::narrow(value));
-                padding.fill(U::narrow(0.0));
+                ndarray::Zip::from(own).and(cell).for_each(|out, &value| *out = M::narrow(value));
+                padding.fill(M::narrow(0.0));
             }
         }
     });
@@ -31,47 +35,47 @@ pub(super) fn import_values<U: Unit>(values: ArrayView3<'_, f32>, out: &mut [U::
 
 /// Turns pixels of RGB from -1 to 1 into their σ and their brightness.
 #[inline(always)]
-fn shade<U: Unit>(unit: U, pixels: &mut [[f32; INPUT_CHANNELS]]) {
+fn shade<M: Microkernel>(simd: M, pixels: &mut [[f32; INPUT_CHANNELS]]) {
     let mut axes = [[0.0; RUN]; 3];
     for (i, pixel) in pixels.iter().enumerate() {
         for (axis, value) in axes.iter_mut().zip(pixel) {
             axis[i] = 0.5 * value + 0.5;
         }
     }
-    let mut sigmas = [U::narrow(0.0); RUN];
-    for at in (0..RUN).step_by(U::LANES) {
-        let point = [unit.words(&axes[0][at..]), unit.words(&axes[1][at..]), unit.words(&axes[2][at..])];
-        unit.store(sigma(unit, point), &mut sigmas[at..]);
+    let mut sigmas = [M::narrow(0.0); RUN];
+    for at in (0..RUN).step_by(M::LANES) {
+        let point = [simd.words(&axes[0][at..]), simd.words(&axes[1][at..]), simd.words(&axes[2][at..])];
+        simd.store(sigma(simd, point), &mut sigmas[at..]);
     }
     for (pixel, sigma) in pixels.iter_mut().zip(sigmas) {
-        *pixel = [U::widen(sigma), (pixel[0] + pixel[1] + pixel[2]) * (1.0 / 3.0), 0.0, 0.0];
+        *pixel = [M::widen(sigma), (pixel[0] + pixel[1] + pixel[2]) * (1.0 / 3.0), 0.0, 0.0];
     }
 }
 
 /// Writes `image` as the graph's input. Channels past the input's are filler that no weight reads.
-pub(super) fn import<U: Unit>(
-    unit: U,
+pub(super) fn import<M: Microkernel>(
+    simd: M,
     image: &Image<'_>,
     input: Input,
-    out: &mut [U::Value],
+    out: &mut [M::Value],
     layout: Layout,
 ) {
     let (shaded, mut grey) = (input != Input::Rgb, [[0.0; INPUT_CHANNELS]]);
     if shaded {
-        unit.enter(
+        simd.enter(
             #[inline(always)]
-            || shade(unit, &mut grey),
+            || shade(simd, &mut grey),
         );
     }
     fill_rows(out, layout, 64, |rows, out| {
-        unit.enter(
+        simd.enter(
             #[inline(always)]
             || {
                 for (y, line) in rows.zip(out.chunks_exact_mut(layout.pitch() * INPUT_CHANNELS)) {
                     let pixels = if y < image.height as usize { image.row(y) } else { &[] };
                     let (inside, padding) = line[INPUT_CHANNELS..][..layout.width * INPUT_CHANNELS]
                         .split_at_mut(pixels.len() / image.channels * INPUT_CHANNELS);
-                    padding.as_chunks_mut().0.fill(grey[0].map(U::narrow));
+                    padding.as_chunks_mut().0.fill(grey[0].map(M::narrow));
                     let mut wide = [[0; INPUT_CHANNELS]; RUN];
                     for (pixels, out) in
                         pixels.chunks(RUN * image.channels).zip(inside.chunks_mut(RUN * INPUT_CHANNELS))
@@ -90,14 +94,14 @@ pub(super) fn import<U: Unit>(
                             *float = Graph::input_value(value);
                         }
                         if shaded {
-                            shade(unit, floats.as_chunks_mut().0);
+                            shade(simd, floats.as_chunks_mut().0);
                         }
-                        let whole = out.len() - out.len() % U::LANES;
-                        for at in (0..whole).step_by(U::LANES) {
-                            unit.store(unit.words(&floats[at..]), &mut out[at..]);
+                        let whole = out.len() - out.len() % M::LANES;
+                        for at in (0..whole).step_by(M::LANES) {
+                            simd.store(simd.words(&floats[at..]), &mut out[at..]);
                         }
                         for (value, &float) in out[whole..].iter_mut().zip(&floats[whole..]) {
-                            *value = U::narrow(float);
+                            *value = M::narrow(float);
                         }
                     }
                 }
@@ -106,13 +110,18 @@ pub(super) fn import<U: Unit>(
     });
 }
 
-/// Writes `image` as codes, which are its own values.
-pub(super) fn import_codes<U: Unit>(unit: U, image: &Image<'_>, out: &mut [U::Value], layout: Layout) {
+/// Writes `image` as quantized values, which are its own bytes.
+pub(super) fn import_quantized<M: Microkernel>(
+    simd: M,
+    image: &Image<'_>,
+    out: &mut [M::Value],
+    layout: Layout,
+) {
     fill_rows(out, layout, 32, |rows, out| {
-        unit.enter(
+        simd.enter(
             #[inline(always)]
             || {
-                let flip = u32::from_ne_bytes([bytes_of(&U::narrow(0.0))[0]; 4]);
+                let flip = u32::from_ne_bytes([bytes_of(&M::narrow(0.0))[0]; 4]);
                 for (y, line) in rows.zip(cast_slice_mut::<_, u32>(out).chunks_exact_mut(layout.pitch())) {
                     let pixels = if y < image.height as usize { image.row(y) } else { &[] };
                     let (inside, padding) = line[1..].split_at_mut(pixels.len() / image.channels);
@@ -133,10 +142,10 @@ pub(super) fn import_codes<U: Unit>(unit: U, image: &Image<'_>, out: &mut [U::Va
 }
 
 /// The top left `size` cells of `source` as planes. With a `FACTOR` of 2, they are shuffled first.
-pub(super) fn export<U: Unit, const FACTOR: usize>(
-    unit: U,
-    source: Source<'_, U::Value>,
-    coding: Option<Coding>,
+pub(super) fn export<M: Microkernel, const FACTOR: usize>(
+    simd: M,
+    source: Source<'_, M::Value>,
+    quantization: Option<Quantization>,
     [height, width]: [usize; 2],
 ) -> Array3<f32> {
     let (layout, channels) = (source.layout, source.channels / (FACTOR * FACTOR));
@@ -147,9 +156,9 @@ pub(super) fn export<U: Unit, const FACTOR: usize>(
     for plane in planes.chunks_exact_mut(height * width) {
         rows.iter_mut().zip(plane.chunks_mut(FACTOR * width)).for_each(|(row, part)| row.push(part));
     }
-    let write = |y: usize, parts: Vec<&mut [f32]>, gathered: &mut [[U::Value; FACTOR]]| {
+    let write = |y: usize, parts: Vec<&mut [f32]>, gathered: &mut [[M::Value; FACTOR]]| {
         let pixels = source.values[layout.at(y, 0)..].chunks_exact(layout.channels);
-        unit.enter(
+        simd.enter(
             #[inline(always)]
             || {
                 for (channel, part) in parts.into_iter().enumerate() {
@@ -159,19 +168,27 @@ pub(super) fn export<U: Unit, const FACTOR: usize>(
                         for (cell, pixel) in gathered.iter_mut().zip(pixels.clone()) {
                             cell.copy_from_slice(&pixel[first..first + FACTOR]);
                         }
-                        let (steps, zero) = coding.as_ref().map_or(([1.0; FACTOR], 0.0), |coding| {
-                            (std::array::from_fn(|right| coding.steps[first + right]), coding.zero)
-                        });
-                        let value = |code, step: f32| {
-                            if U::CODED { (U::widen(code) - zero) * step } else { U::widen(code) }
+                        let (scales, zero_point) =
+                            quantization.as_ref().map_or(([1.0; FACTOR], 0.0), |quantization| {
+                                (
+                                    std::array::from_fn(|right| quantization.scales[first + right]),
+                                    quantization.zero_point,
+                                )
+                            });
+                        let value = |stored, scale: f32| {
+                            if M::QUANTIZED {
+                                (M::widen(stored) - zero_point) * scale
+                            } else {
+                                M::widen(stored)
+                            }
                         };
                         let (cells, odd) = line.as_chunks_mut::<FACTOR>();
                         if let [last] = odd {
-                            *last = value(gathered[cells.len()][0], steps[0]);
+                            *last = value(gathered[cells.len()][0], scales[0]);
                         }
-                        for (cell, codes) in cells.iter_mut().zip(&*gathered) {
+                        for (cell, values) in cells.iter_mut().zip(&*gathered) {
                             for right in 0..FACTOR {
-                                cell[right] = value(codes[right], steps[right]);
+                                cell[right] = value(values[right], scales[right]);
                             }
                         }
                     }

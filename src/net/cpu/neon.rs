@@ -1,6 +1,6 @@
 //! int8 on NEON with the dot-product extension.
 //!
-//! Every `unsafe` block here runs one of its instructions, and has the same justification: this unit
+//! Every `unsafe` block here runs one of its instructions, and has the same justification: this microkernel
 //! exists only on a processor that has them. None of them touches memory.
 #![allow(unsafe_code)]
 
@@ -11,9 +11,9 @@ use bytemuck::{cast, pod_read_unaligned};
 use fearless_simd::prelude::*;
 use fearless_simd::{Neon, f32x4};
 
-use super::unit::{Lanes, Number, On, Unit};
+use super::microkernel::{Lanes, Microkernel, Number, On};
 
-/// `sdot` takes signed bytes on both sides, so a code is stored less 128: with this bit flipped.
+/// `sdot` takes signed bytes on both sides, so an activation is stored less 128: with this bit flipped.
 const SIGN: u8 = 0x80;
 
 #[derive(Clone, Copy)]
@@ -37,7 +37,7 @@ fn sdot(mut sum: float32x4_t, a: float32x4_t, b: float32x4_t) -> float32x4_t {
     sum
 }
 
-impl Unit for On<Neon, Bytes> {
+impl Microkernel for On<Neon, Bytes> {
     type Value = u8;
 
     #[inline(always)]

@@ -38,7 +38,7 @@ pub(super) enum Work {
     ConvSigma(usize),
     Pool(Pool),
     /// By the base-2 logarithm of the factor, and whether it unfolds.
-    Enlarge(u32, bool),
+    Upsample(u32, bool),
     Mix,
 }
 
@@ -46,7 +46,7 @@ pub(super) enum Work {
 pub(super) struct Step {
     pub(super) work: Work,
     pub(super) sources: Vec<View>,
-    /// With the base-2 logarithm of how much it is enlarged.
+    /// With the base-2 logarithm of how much it is upsampled.
     pub(super) addend: Option<(View, u32)>,
     pub(super) relu: bool,
 }
@@ -73,7 +73,7 @@ enum Value {
 #[derive(Clone)]
 enum Stored {
     Plain(Vec<View>),
-    Enlarged(View, u32),
+    Upsampled(View, u32),
     Shuffled(View),
 }
 
@@ -86,7 +86,7 @@ impl Stored {
         match self {
             Self::Plain(views) => Ok(views),
             _ => unsupported(
-                "an enlarged map other than in a sum or a join, or a shuffled one other than as an output",
+                "an upsampled map other than in a sum or a join, or a shuffled one other than as an output",
             ),
         }
     }
@@ -101,7 +101,7 @@ impl Stored {
     /// A view that can be read in whole vectors.
     fn vectors(self) -> Result<(View, u32)> {
         let (view, shift) = match self {
-            Self::Enlarged(view, shift) => (view, shift),
+            Self::Upsampled(view, shift) => (view, shift),
             other => (other.view()?, 0),
         };
         if view.buffer == 0 || !view.start.is_multiple_of(GROUP) {
@@ -158,10 +158,12 @@ impl Lowering<'_> {
         stored
     }
 
-    /// The same, with an enlargement carried out.
+    /// The same, with an upsampling carried out.
     fn plain(&mut self, i: usize) -> Stored {
         match self.stored(i) {
-            Stored::Enlarged(view, shift) => self.emit(Step::new(Work::Enlarge(shift, false), vec![view]), i),
+            Stored::Upsampled(view, shift) => {
+                self.emit(Step::new(Work::Upsample(shift, false), vec![view]), i)
+            }
             other => other,
         }
     }
@@ -206,9 +208,9 @@ impl Lowering<'_> {
             Op::Relu => Value::Open(Step { relu: true, ..self.step(first, true)? }),
             Op::Add => {
                 let second = layer.inputs[1].0;
-                let enlarged = matches!(self.values[first], Some(Value::Stored(Stored::Enlarged(..))));
+                let upsampled = matches!(self.values[first], Some(Value::Stored(Stored::Upsampled(..))));
                 let (base, other) =
-                    if enlarged || self.can_add_to(second) { (second, first) } else { (first, second) };
+                    if upsampled || self.can_add_to(second) { (second, first) } else { (first, second) };
                 let addend = Some(self.stored(other).vectors()?);
                 Value::Open(Step { addend, ..self.step(base, self.can_add_to(base))? })
             }
@@ -224,11 +226,11 @@ impl Lowering<'_> {
                     ..view
                 }]))
             }
-            Op::Enlarge(factor) => {
-                Value::Stored(Stored::Enlarged(self.stored(first).view()?, factor.ilog2()))
+            Op::Upsample(factor) => {
+                Value::Stored(Stored::Upsampled(self.stored(first).view()?, factor.ilog2()))
             }
             Op::Unfold if layer.channels.is_multiple_of(GROUP) => {
-                let step = Step::new(Work::Enlarge(1, true), vec![self.stored(first).view()?]);
+                let step = Step::new(Work::Upsample(1, true), vec![self.stored(first).view()?]);
                 Value::Stored(self.emit(step, i))
             }
             Op::Unfold => return unsupported("unfolding into other than multiples of 16 channels"),

@@ -5,17 +5,17 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use bytemuck::bytes_of;
 use rayon::prelude::*;
 
-use super::cells::{enlarge, mix};
-use super::coding::{Coding, Recoding};
+use super::cells::{mix, upsample};
 use super::conv::convolve;
-use super::ends::{export, import, import_codes, import_values};
+use super::ends::{export, import, import_quantized, import_values};
+use super::epilogue::Epilogue;
 use super::filters::Filters;
-use super::finish::Finish;
+use super::microkernel::Microkernel;
 use super::plan::{Plan, Step, View, Work};
 use super::pool::pool;
+use super::quantization::{Quantization, Requantization};
 use super::sigma::{AXES, by_axes};
 use super::tensor::{Aligned, Layout, Source};
-use super::unit::Unit;
 use crate::net::params::ConvParams;
 use crate::net::{Feed, Graph, Network, Outputs, Tensors};
 use crate::{Error, Result};
@@ -26,60 +26,68 @@ type Workspace = Vec<Aligned>;
 /// Workspaces, each with the most pixels that it has served, from least to most.
 type Spare = Vec<(usize, Workspace)>;
 
-fn recoding(step: &Step, filters: Option<&Filters>, codings: &[Coding], output: &Coding) -> Recoding {
-    let of = |view| Coding::of(codings, view, output.steps.len());
-    let (addend, Coding { steps, zero, .. }) = (step.addend.map(|(view, _)| of(view)), of(step.sources[0]));
+fn requantization(
+    step: &Step,
+    filters: Option<&Filters>,
+    quantizations: &[Quantization],
+    output: &Quantization,
+) -> Requantization {
+    let of = |view| Quantization::of(quantizations, view, output.scales.len());
+    let (addend, Quantization { scales, zero_point, .. }) =
+        (step.addend.map(|(view, _)| of(view)), of(step.sources[0]));
     match filters {
         Some(Filters { gains, bias, .. }) => {
-            Recoding::new(gains.iter().zip(bias).map(|(&gain, &bias)| [gain, bias]), addend, output)
+            Requantization::new(gains.iter().zip(bias).map(|(&gain, &bias)| [gain, bias]), addend, output)
         }
-        None => Recoding::new(steps.iter().map(|step| [*step, -step * zero]), addend, output),
+        None => Requantization::new(scales.iter().map(|scale| [*scale, -scale * zero_point]), addend, output),
     }
 }
 
-pub(super) struct Program<U, const VECTORS: usize, const PIXELS: usize> {
-    unit: U,
+pub(super) struct Program<M, const VECTORS: usize, const PIXELS: usize> {
+    simd: M,
     graph: Graph,
     plan: Plan,
-    /// For each buffer, if the unit has codes.
-    codings: Vec<Coding>,
-    /// For each step: its filters if it is a convolution, and how its results become codes.
-    packed: Vec<(Option<Filters>, Recoding)>,
+    /// For each buffer, if the microkernel is int8.
+    quantizations: Vec<Quantization>,
+    /// For each step: its filters if it is a convolution, and how its results are requantized.
+    packed: Vec<(Option<Filters>, Requantization)>,
     /// Workspaces that no run is using. The lock is never held while a network runs.
     spare: Mutex<Spare>,
 }
 
-impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Program<U, VECTORS, PIXELS> {
-    /// `None` if the unit has codes, and the network is not calibrated for them.
-    pub(super) fn load(unit: U, graph: &Graph, tensors: &Tensors<'_>) -> Result<Option<Self>> {
+impl<M: Microkernel, const VECTORS: usize, const PIXELS: usize> Program<M, VECTORS, PIXELS> {
+    /// `None` if the microkernel is int8, and the network is not calibrated for that.
+    pub(super) fn load(simd: M, graph: &Graph, tensors: &Tensors<'_>) -> Result<Option<Self>> {
         let plan = Plan::new(graph)?;
-        let codings = if U::CODED { Coding::of_buffers(graph, &plan, tensors) } else { Some(Vec::new()) };
-        let Some(codings) = codings else { return Ok(None) };
+        let quantizations =
+            if M::QUANTIZED { Quantization::of_buffers(graph, &plan, tensors) } else { Some(Vec::new()) };
+        let Some(quantizations) = quantizations else { return Ok(None) };
         let filters = |step: &Step, channels: usize| {
             let (Work::Conv(layer) | Work::ConvSigma(layer)) = step.work else { return Ok(None) };
             let (_, conv, shape) =
                 graph.convs().find(|conv| conv.0 == layer).expect("the plan names a convolution");
             let params = ConvParams::load(conv, shape, tensors)?;
             let (params, outputs, vectors) = match step.work {
-                Work::ConvSigma(_) => (by_axes::<U>(params, channels), AXES * channels, AXES),
+                Work::ConvSigma(_) => (by_axes::<M>(params, channels), AXES * channels, AXES),
                 _ => (params, channels, VECTORS),
             };
             Ok::<_, Error>(Some(Filters::pack(
-                unit,
+                simd,
                 (conv, params),
-                (&step.sources, &codings),
+                (&step.sources, &quantizations),
                 outputs,
                 vectors,
             )))
         };
         let pack = |(i, step): (usize, &Step)| {
             let filters = filters(step, plan.buffers[i + 1].channels)?;
-            let recoding = U::CODED.then(|| recoding(step, filters.as_ref(), &codings, &codings[i + 1]));
-            Ok((filters, recoding.unwrap_or_default()))
+            let requantization = M::QUANTIZED
+                .then(|| requantization(step, filters.as_ref(), &quantizations, &quantizations[i + 1]));
+            Ok((filters, requantization.unwrap_or_default()))
         };
         let packed: Vec<_> = plan.steps.par_iter().enumerate().map(pack).collect();
         let packed = packed.into_iter().collect::<Result<_>>()?;
-        Ok(Some(Self { unit, graph: graph.clone(), plan, codings, packed, spare: Mutex::default() }))
+        Ok(Some(Self { simd, graph: graph.clone(), plan, quantizations, packed, spare: Mutex::default() }))
     }
 
     fn spare(&self) -> MutexGuard<'_, Spare> {
@@ -94,7 +102,10 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Program<U, VECTORS, PIX
             .iter()
             .enumerate()
             .map(|(i, buffer)| Layout {
-                zero: self.codings.get(i).map_or(0, |coding| bytes_of(&U::narrow(coding.zero))[0]),
+                zero: self
+                    .quantizations
+                    .get(i)
+                    .map_or(0, |quantization| bytes_of(&M::narrow(quantization.zero_point))[0]),
                 height: height.div_ceil(buffer.stride),
                 width: width.div_ceil(buffer.stride),
                 channels: buffer.channels,
@@ -102,34 +113,36 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Program<U, VECTORS, PIX
             .collect();
         let input = slots[buffers[0].slot].reserve(layouts[0].values());
         match feed {
-            Feed::Image(image) if U::CODED => import_codes(self.unit, image, input, layouts[0]),
-            Feed::Image(image) => import(self.unit, image, self.graph.input(), input, layouts[0]),
-            Feed::Values(values) => import_values::<U>(values, input, layouts[0]),
+            Feed::Image(image) if M::QUANTIZED => import_quantized(self.simd, image, input, layouts[0]),
+            Feed::Image(image) => import(self.simd, image, self.graph.input(), input, layouts[0]),
+            Feed::Values(values) => import_values::<M>(values, input, layouts[0]),
         }
-        for (i, (step, (filters, recoding))) in self.plan.steps.iter().zip(&self.packed).enumerate() {
+        for (i, (step, (filters, requantization))) in self.plan.steps.iter().zip(&self.packed).enumerate() {
             let (slot, layout) = (buffers[i + 1].slot, layouts[i + 1]);
             let mut memory = std::mem::take(&mut slots[slot]);
             let out = memory.reserve(layout.values());
             let sources: Vec<_> =
                 step.sources.iter().map(|&view| self.source(slots, &layouts, view)).collect();
             let addend = step.addend.map(|(view, shift)| (self.source(slots, &layouts, view), shift));
-            let finish = Finish { addend, relu: step.relu, recoding };
-            let (unit, filters) = (self.unit, || filters.as_ref().expect("a convolution has filters"));
+            let epilogue = Epilogue { addend, relu: step.relu, requantization };
+            let (simd, filters) = (self.simd, || filters.as_ref().expect("a convolution has filters"));
             match step.work {
                 Work::Conv(_) => {
-                    convolve::<U, VECTORS, PIXELS>(unit, filters(), &sources, finish, out, layout)
+                    convolve::<M, VECTORS, PIXELS>(simd, filters(), &sources, epilogue, out, layout)
                 }
                 // Only AVX-512 has the registers for three vectors of each of its usual pixels.
-                Work::ConvSigma(_) if const { U::LANES >= 16 && !U::CODED } => {
-                    convolve::<U, AXES, PIXELS>(unit, filters(), &sources, finish, out, layout)
+                Work::ConvSigma(_) if const { M::LANES >= 16 && !M::QUANTIZED } => {
+                    convolve::<M, AXES, PIXELS>(simd, filters(), &sources, epilogue, out, layout)
                 }
-                Work::ConvSigma(_) if const { U::LANES < 16 && !U::CODED } => {
-                    convolve::<U, AXES, 4>(unit, filters(), &sources, finish, out, layout)
+                Work::ConvSigma(_) if const { M::LANES < 16 && !M::QUANTIZED } => {
+                    convolve::<M, AXES, 4>(simd, filters(), &sources, epilogue, out, layout)
                 }
-                Work::Pool(window) => pool(unit, window, sources[0], finish, out, layout),
-                Work::Enlarge(shift, unfold) => enlarge::<U>(shift, unfold, sources[0], out, layout),
-                Work::Mix if const { !U::CODED } => mix(unit, [sources[0], sources[1]], finish, out, layout),
-                Work::ConvSigma(_) | Work::Mix => unreachable!("a plan with these has no codings"),
+                Work::Pool(window) => pool(simd, window, sources[0], epilogue, out, layout),
+                Work::Upsample(shift, unfold) => upsample::<M>(shift, unfold, sources[0], out, layout),
+                Work::Mix if const { !M::QUANTIZED } => {
+                    mix(simd, [sources[0], sources[1]], epilogue, out, layout)
+                }
+                Work::ConvSigma(_) | Work::Mix => unreachable!("a plan with these is not quantized"),
             }
             slots[slot] = memory;
         }
@@ -138,20 +151,21 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Program<U, VECTORS, PIX
             .map(|(output, &node)| {
                 let source = self.source(slots, &layouts, output.view);
                 let cells = size.map(|side| side.div_ceil(self.graph.layer(node).stride));
-                let coding = U::CODED.then(|| Coding::of(&self.codings, output.view, output.view.channels));
-                let export = if output.shuffled { export::<U, 2> } else { export::<U, 1> };
-                export(self.unit, source, coding, cells)
+                let quantization = M::QUANTIZED
+                    .then(|| Quantization::of(&self.quantizations, output.view, output.view.channels));
+                let export = if output.shuffled { export::<M, 2> } else { export::<M, 1> };
+                export(self.simd, source, quantization, cells)
             })
             .collect()
     }
 
-    fn source<'a>(&self, slots: &'a Workspace, layouts: &[Layout], view: View) -> Source<'a, U::Value> {
+    fn source<'a>(&self, slots: &'a Workspace, layouts: &[Layout], view: View) -> Source<'a, M::Value> {
         let values = &slots[self.plan.buffers[view.buffer].slot].values()[view.start..];
         Source { values, layout: layouts[view.buffer], channels: view.channels }
     }
 }
 
-impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Network for Program<U, VECTORS, PIXELS> {
+impl<M: Microkernel, const VECTORS: usize, const PIXELS: usize> Network for Program<M, VECTORS, PIXELS> {
     fn feed(&self, feed: Feed<'_>) -> Result<Outputs> {
         let pixels = feed.size().iter().product();
         // The smallest that will do, so that they don't all grow to the size of the largest window.

@@ -1,6 +1,6 @@
 //! The σ step, a vector of points at a time.
 
-use super::unit::Unit;
+use super::microkernel::Microkernel;
 use crate::net::params::{ConvParams, SIGMA_EPSILON};
 
 /// A convolution that σ is fused into has this many vectors in its register tile: one for each axis.
@@ -8,32 +8,32 @@ pub(super) const AXES: usize = 3;
 
 /// 4σ − 1 for points with these coordinates.
 #[inline(always)]
-pub(super) fn sigma<U: Unit>(unit: U, [x, y, z]: [U::Vector; AXES]) -> U::Vector {
-    let (less, epsilon) = (unit.splat(-1.0), unit.splat(SIGMA_EPSILON));
-    let (far_x, far_y, far_z) = (unit.add(x, less), unit.add(y, less), unit.add(z, less));
-    let across = [unit.add(unit.mul(x, x), epsilon), unit.add(unit.mul(far_x, far_x), epsilon)];
-    let (down, deep) = ([unit.mul(y, y), unit.mul(far_y, far_y)], [unit.mul(z, z), unit.mul(far_z, far_z)]);
-    let (mut distances, mut sum) = ([x; 8], unit.splat(0.0));
+pub(super) fn sigma<M: Microkernel>(simd: M, [x, y, z]: [M::Vector; AXES]) -> M::Vector {
+    let (less, epsilon) = (simd.splat(-1.0), simd.splat(SIGMA_EPSILON));
+    let (far_x, far_y, far_z) = (simd.add(x, less), simd.add(y, less), simd.add(z, less));
+    let across = [simd.add(simd.mul(x, x), epsilon), simd.add(simd.mul(far_x, far_x), epsilon)];
+    let (down, deep) = ([simd.mul(y, y), simd.mul(far_y, far_y)], [simd.mul(z, z), simd.mul(far_z, far_z)]);
+    let (mut distances, mut sum) = ([x; 8], simd.splat(0.0));
     for (corner, distance) in distances.iter_mut().enumerate() {
         *distance =
-            unit.sqrt(unit.add(unit.add(across[corner >> 2], down[corner >> 1 & 1]), deep[corner & 1]));
-        sum = unit.add(sum, *distance);
+            simd.sqrt(simd.add(simd.add(across[corner >> 2], down[corner >> 1 & 1]), deep[corner & 1]));
+        sum = simd.add(sum, *distance);
     }
-    let (less_mean, mut squares) = (unit.mul(sum, unit.splat(-0.125)), unit.splat(8.0 * SIGMA_EPSILON));
+    let (less_mean, mut squares) = (simd.mul(sum, simd.splat(-0.125)), simd.splat(8.0 * SIGMA_EPSILON));
     for &distance in &distances {
-        let deviation = unit.add(distance, less_mean);
-        squares = unit.add(squares, unit.mul(deviation, deviation));
+        let deviation = simd.add(distance, less_mean);
+        squares = simd.add(squares, simd.mul(deviation, deviation));
     }
     // 4 × √(squares / 8)
-    unit.add(unit.sqrt(unit.add(squares, squares)), less)
+    simd.add(simd.sqrt(simd.add(squares, squares)), less)
 }
 
 /// `params` with its outputs in the order in which the kernel wants them for `points` results: a
 /// vector of first coordinates, one of second and one of third, and so on.
-pub(super) fn by_axes<U: Unit>(params: ConvParams, points: usize) -> ConvParams {
+pub(super) fn by_axes<M: Microkernel>(params: ConvParams, points: usize) -> ConvParams {
     let ConvParams { mut shape, weight, bias } = params;
     let length = weight.len() / shape[0];
-    let source = |i: usize| AXES * (i / (AXES * U::LANES) * U::LANES + i % U::LANES) + i / U::LANES % AXES;
+    let source = |i: usize| AXES * (i / (AXES * M::LANES) * M::LANES + i % M::LANES) + i / M::LANES % AXES;
     let (sources, zeros) = ((0..AXES * points).map(source), vec![0.0; length]);
     let filters = sources.clone().flat_map(|i| weight.get(i * length..(i + 1) * length).unwrap_or(&zeros));
     shape[0] = AXES * points;

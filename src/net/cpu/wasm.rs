@@ -6,14 +6,14 @@ use bytemuck::pod_read_unaligned;
 use fearless_simd::prelude::*;
 use fearless_simd::{WasmSimd128, f32x4};
 
-use super::unit::{Lanes, On, Unit};
+use super::microkernel::{Lanes, Microkernel, On};
 
 #[derive(Clone, Copy)]
 pub(super) struct Bytes;
 
 type Vector = f32x4<WasmSimd128>;
 
-impl Unit for On<WasmSimd128, Bytes> {
+impl Microkernel for On<WasmSimd128, Bytes> {
     type Value = u8;
 
     #[inline(always)]

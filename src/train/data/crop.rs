@@ -5,7 +5,7 @@ use image::imageops::replace;
 use crate::Image;
 use crate::dataset::{Mark, Truth};
 use crate::geometry::{Band, Point, Rect};
-use crate::net::Dice;
+use crate::net::Rng;
 use crate::train::synth::canvas::Canvas;
 use crate::train::warp::Warp;
 
@@ -32,9 +32,9 @@ impl<'a> Labelled<'a> {
         (SEEN / self.extent().x.max(self.extent().y)).min(1.0)
     }
 
-    fn any_text(self, dice: &mut Dice) -> Option<&'a Band> {
+    fn any_text(self, rng: &mut Rng) -> Option<&'a Band> {
         let texts: Vec<&Mark> = self.truth.0.iter().filter(|mark| mark.known).collect();
-        (!texts.is_empty()).then(|| &dice.among(&texts).band)
+        (!texts.is_empty()).then(|| &rng.among(&texts).band)
     }
 
     /// The scale at which `band` has this height, within reason.
@@ -57,67 +57,64 @@ impl<'a> Labelled<'a> {
 
     /// Draws part of it on `canvas`, turned by `turn` degrees. With `on_text`, the part has some of
     /// the picture's text in it, often at a size chosen for that text.
-    pub(super) fn cut(self, dice: &mut Dice, turn: f32, on_text: bool, canvas: &mut Canvas) {
+    pub(super) fn cut(self, rng: &mut Rng, turn: f32, on_text: bool, canvas: &mut Canvas) {
         let (frame, extent) = (canvas.frame(), self.extent());
-        let zoom = if self.flat { dice.factor(0.65, 2.0) } else { dice.factor(0.5, 2.0) };
-        let (side, mut scale, mut centre) = (frame.width(), self.usual_scale() * zoom, dice.point(extent));
-        if let Some(band) = self.any_text(dice).filter(|_| on_text) {
-            if dice.chance(0.55) {
-                let height = if dice.chance(if self.flat { 0.85 } else { 0.55 }) {
-                    dice.factor(10.0, 30.0)
+        let zoom = if self.flat { rng.factor(0.65, 2.0) } else { rng.factor(0.5, 2.0) };
+        let (side, mut scale, mut centre) = (frame.width(), self.usual_scale() * zoom, rng.point(extent));
+        if let Some(band) = self.any_text(rng).filter(|_| on_text) {
+            if rng.chance(0.55) {
+                let height = if rng.chance(if self.flat { 0.85 } else { 0.55 }) {
+                    rng.factor(10.0, 30.0)
                 } else {
-                    dice.factor(30.0, 190.0).min(0.45 * side)
+                    rng.factor(30.0, 190.0).min(0.45 * side)
                 };
                 scale = self.scale_for(band, height);
             }
-            centre = band.centre()
-                + (dice.point(Point::new(0.84, 0.84)) - Point::new(0.42, 0.42)) * (side / scale);
+            centre =
+                band.centre() + (rng.point(Point::new(0.84, 0.84)) - Point::new(0.42, 0.42)) * (side / scale);
         }
         let within = |at: f32, extent: f32| {
             let margin = (0.45 * side / scale).min(extent / 2.0);
             at.clamp(margin, extent - margin)
         };
         let head_on = self.flat && turn == 0.0;
-        let (stretch, mirrored) = if head_on {
-            (dice.factor(0.93, 1.08), false)
-        } else {
-            (dice.factor(0.8, 1.25), dice.chance(0.07))
-        };
+        let (stretch, mirrored) =
+            if head_on { (rng.factor(0.93, 1.08), false) } else { (rng.factor(0.8, 1.25), rng.chance(0.07)) };
         let warp = Warp::shift(-Point::new(within(centre.x, extent.x), within(centre.y, extent.y)));
         let mut warp =
             warp.scaled(scale * stretch * if mirrored { -1.0 } else { 1.0 }, scale / stretch).turned(turn);
-        if !head_on && dice.chance(0.4) {
-            warp = warp.leaning(dice, 0.07, 0.15 / side);
+        if !head_on && rng.chance(0.4) {
+            warp = warp.leaning(rng, 0.07, 0.15 / side);
         }
         self.draw(warp.shifted(frame.centre()), scale, mirrored, canvas);
     }
 
     /// A part to pack, and its scale: the whole picture from afar, or a patch around some text.
-    fn patch(self, dice: &mut Dice, afar: bool, side: f32) -> (Rect, f32) {
+    fn patch(self, rng: &mut Rng, afar: bool, side: f32) -> (Rect, f32) {
         let whole = Rect::around([Point::default(), self.extent()]);
-        let Some(band) = self.any_text(dice).filter(|_| !afar) else {
-            return (whole, side * dice.factor(0.25, 1.2) / whole.width().max(whole.height()));
+        let Some(band) = self.any_text(rng).filter(|_| !afar) else {
+            return (whole, side * rng.factor(0.25, 1.2) / whole.width().max(whole.height()));
         };
         let (ink, height) = (band.bounds(), band.height());
-        let room = Point::new(dice.factor(0.6, 3.0), dice.factor(0.25, 2.0)) * height;
+        let room = Point::new(rng.factor(0.6, 3.0), rng.factor(0.25, 2.0)) * height;
         let area = Rect::around([ink.corners()[0] - room, ink.corners()[2] + room]).intersection(whole);
-        (area, self.scale_for(band, dice.factor(13.0, 30.0)))
+        (area, self.scale_for(band, rng.factor(13.0, 30.0)))
     }
 }
 
 /// Packs parts of pictures side by side in rows, as detection packs windows into a mosaic. `next`
 /// calls back with a picture. With `afar`, each is whole and small, as at the top of the pyramid.
 pub(super) fn mosaic(
-    dice: &mut Dice,
+    rng: &mut Rng,
     afar: bool,
     canvas: &mut Canvas,
-    mut next: impl FnMut(&mut Dice, &mut dyn FnMut(&mut Dice, Labelled<'_>)) -> crate::Result<()>,
+    mut next: impl FnMut(&mut Rng, &mut dyn FnMut(&mut Rng, Labelled<'_>)) -> crate::Result<()>,
 ) -> crate::Result<()> {
     const LEAST: u32 = 24;
     let (side, [mut left, mut top, mut bottom]) = (canvas.picture.width(), [0; 3]);
     while top + LEAST < side {
-        next(dice, &mut |dice, picture| {
-            let (area, scale) = picture.patch(dice, afar, side as f32);
+        next(rng, &mut |rng, picture| {
+            let (area, scale) = picture.patch(rng, afar, side as f32);
             let fitted = |length: f32, from: u32| ((length * scale) as u32).clamp(8, side - from);
             let size = [fitted(area.width(), left), fitted(area.height(), top)];
             let mut tile = Canvas::plain(size, [128.0; 3]);
@@ -133,7 +130,7 @@ pub(super) fn mosaic(
                     mark.band.points().all(|point| frame.grown(0.3 * mark.band.height()).contains(point));
             }
             canvas.label(tile.truth.cut_to(frame).moved(|point| point + corner));
-            (left, bottom) = (left + size[0] + dice.count(8, 15) as u32, bottom.max(top + size[1]));
+            (left, bottom) = (left + size[0] + rng.count(8, 15) as u32, bottom.max(top + size[1]));
         })?;
         if left + LEAST >= side {
             (left, top) = (0, bottom);

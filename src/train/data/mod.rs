@@ -17,7 +17,7 @@ use super::{Check, Settings, Synth, augment};
 use crate::dataset::{Label, Truth};
 use crate::eval::{Prediction, Protocol, Scores};
 use crate::geometry::Rect;
-use crate::net::Dice;
+use crate::net::Rng;
 use crate::{Detector, Image, Level, Result};
 
 pub(super) struct Data {
@@ -65,7 +65,7 @@ impl Data {
 
     /// The batch of a step. It is the same whenever it is asked for.
     pub(super) fn batch(&self, step: u32) -> Result<Batch> {
-        let crop = |i: usize| self.crop(&mut Dice::new([self.settings.seed.into(), step.into(), i as u64]));
+        let crop = |i: usize| self.crop(&mut Rng::new([self.settings.seed.into(), step.into(), i as u64]));
         let results: Vec<_> = (0..self.settings.batch).into_par_iter().map(crop).collect();
         let (crops, truths) = results.into_iter().collect::<Result<_>>()?;
         Ok(Batch { crops, truths })
@@ -82,16 +82,16 @@ impl Data {
         Ok(all)
     }
 
-    fn crop(&self, dice: &mut Dice) -> Result<(Image<'static>, Truth)> {
+    fn crop(&self, rng: &mut Rng) -> Result<(Image<'static>, Truth)> {
         let side = self.settings.crop;
         let Canvas { mut picture, mut truth, .. } = match &self.synth {
-            Some(synth) if dice.chance(self.settings.synthetic as f32) => synth.scene(dice, [side; 2])?,
-            _ => self.real(dice)?,
+            Some(synth) if rng.chance(self.settings.synthetic as f32) => synth.scene(rng, [side; 2])?,
+            _ => self.real(rng)?,
         };
-        augment::recolour(dice, &mut picture);
+        augment::recolour(rng, &mut picture);
         // The grey with which detection pads an image to the network's alignment.
-        if dice.chance(0.1) {
-            let (axis, edge) = (dice.count(0, 1), side - dice.count(1, 31) as u32);
+        if rng.chance(0.1) {
+            let (axis, edge) = (rng.count(0, 1), side - rng.count(1, 31) as u32);
             picture
                 .enumerate_pixels_mut()
                 .filter(|&(x, y, _)| [x, y][axis] >= edge)
@@ -103,39 +103,39 @@ impl Data {
     }
 
     /// Calls `work` with one of the user's pictures.
-    fn with_picture<R>(&self, dice: &mut Dice, work: impl FnOnce(&mut Dice, Labelled<'_>) -> R) -> Result<R> {
+    fn with_picture<R>(&self, rng: &mut Rng, work: impl FnOnce(&mut Rng, Labelled<'_>) -> R) -> Result<R> {
         let trained = &self.split.trained;
-        let drawn = f64::from(dice.between(0.0, 1.0)) * trained[trained.len() - 1].1;
+        let drawn = f64::from(rng.between(0.0, 1.0)) * trained[trained.len() - 1].1;
         let (i, _) = trained[trained.partition_point(|&(_, total)| total <= drawn).min(trained.len() - 1)];
         let (image, flat) = (
             self.corpus.image(i)?,
             self.corpus.entries[i].sources().any(|source| self.settings.labels[source].flat),
         );
-        Ok(work(dice, Labelled { image: &image, truth: self.corpus.truth(i, &image)?, flat }))
+        Ok(work(rng, Labelled { image: &image, truth: self.corpus.truth(i, &image)?, flat }))
     }
 
     /// Part of one of the user's pictures, now and then with synthetic signs in it, or a mosaic of several.
-    fn real(&self, dice: &mut Dice) -> Result<Canvas> {
-        let mut canvas = Canvas::plain([self.settings.crop; 2], colour(dice));
+    fn real(&self, rng: &mut Rng) -> Result<Canvas> {
+        let mut canvas = Canvas::plain([self.settings.crop; 2], colour(rng));
         // Only weights that are to find all text are shown it without its surroundings.
-        if self.synth.is_some() && dice.chance(0.1) {
-            let afar = dice.chance(0.5);
-            crop::mosaic(dice, afar, &mut canvas, |dice, work| self.with_picture(dice, work))?;
+        if self.synth.is_some() && rng.chance(0.1) {
+            let afar = rng.chance(0.5);
+            crop::mosaic(rng, afar, &mut canvas, |rng, work| self.with_picture(rng, work))?;
             return Ok(canvas);
         }
-        self.with_picture(dice, |dice, picture| {
-            let turn = if picture.flat && dice.chance(0.6) { 0.0 } else { dice.turn() };
-            let signs = self.synth.as_ref().filter(|_| !picture.flat && dice.chance(0.3));
-            let on_text = dice.chance(if signs.is_some() { 0.5 } else { 0.85 });
-            picture.cut(dice, turn, on_text, &mut canvas);
+        self.with_picture(rng, |rng, picture| {
+            let turn = if picture.flat && rng.chance(0.6) { 0.0 } else { rng.turn() };
+            let signs = self.synth.as_ref().filter(|_| !picture.flat && rng.chance(0.3));
+            let on_text = rng.chance(if signs.is_some() { 0.5 } else { 0.85 });
+            picture.cut(rng, turn, on_text, &mut canvas);
             if let Some(synth) = signs {
-                let count = dice.of(&[1, 2, 5, 8]);
-                synth.add_signs(dice, &mut canvas, count, turn);
+                let count = rng.of(&[1, 2, 5, 8]);
+                synth.add_signs(rng, &mut canvas, count, turn);
             }
             if picture.flat {
-                augment::scan(dice, &mut canvas.picture, false)
+                augment::scan(rng, &mut canvas.picture, false)
             } else {
-                augment::photograph(dice, &mut canvas.picture, 0.1)
+                augment::photograph(rng, &mut canvas.picture, 0.1)
             }
         })??;
         Ok(canvas)

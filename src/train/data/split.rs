@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::corpus::Corpus;
-use crate::net::Dice;
+use crate::net::Rng;
 use crate::train::Settings;
 use crate::{Detector, Error, Result};
 
@@ -65,7 +65,7 @@ impl Split {
         }
         trained.retain(|i| copied.binary_search(i).is_err());
         if settings.val.is_empty() && trained.len() > 1 {
-            Dice::new([settings.seed.into()]).shuffle(&mut trained);
+            Rng::new([settings.seed.into()]).shuffle(&mut trained);
             if !earlier.is_empty() {
                 // Any other picture may have been trained on already.
                 (scored, trained) =

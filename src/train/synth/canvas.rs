@@ -8,7 +8,7 @@ use super::outline::Outline;
 use crate::Image;
 use crate::dataset::Truth;
 use crate::geometry::{Point, Rect, polygon};
-use crate::net::Dice;
+use crate::net::Rng;
 use crate::passes::resized;
 use crate::pixels::luma;
 use crate::train::warp::frame;
@@ -18,19 +18,19 @@ const CELL: f32 = 8.0;
 
 pub(in crate::train) type Colour = [f32; 3];
 
-pub(in crate::train) fn colour(dice: &mut Dice) -> Colour {
-    let greys = [20.0, 235.0, dice.between(0.0, 255.0)];
-    let (grey, vivid) = (dice.of(&greys), dice.chance(0.5));
+pub(in crate::train) fn colour(rng: &mut Rng) -> Colour {
+    let greys = [20.0, 235.0, rng.between(0.0, 255.0)];
+    let (grey, vivid) = (rng.of(&greys), rng.chance(0.5));
     [(); 3]
-        .map(|()| if vivid { dice.between(0.0, 255.0) } else { (grey + dice.normal(12.0)).clamp(0.0, 255.0) })
+        .map(|()| if vivid { rng.between(0.0, 255.0) } else { (grey + rng.normal(12.0)).clamp(0.0, 255.0) })
 }
 
-/// A colour that can be read on `ground`.
-pub(super) fn against(dice: &mut Dice, ground: Colour) -> Colour {
+/// A colour that can be read on `background`.
+pub(super) fn against(rng: &mut Rng, background: Colour) -> Colour {
     let brightness = |colour: Colour| luma(colour.map(|value| value as u8));
     loop {
-        let ink = colour(dice);
-        if brightness(ink).abs_diff(brightness(ground)) > dice.of(&[35, 70, 100]) {
+        let ink = colour(rng);
+        if brightness(ink).abs_diff(brightness(background)) > rng.of(&[35, 70, 100]) {
             return ink;
         }
     }
@@ -39,12 +39,12 @@ pub(super) fn against(dice: &mut Dice, ground: Colour) -> Colour {
 /// How much of each pixel of a window some shapes cover.
 pub(super) struct Cover {
     corner: [u32; 2],
-    shares: GrayImage,
+    alphas: GrayImage,
 }
 
 impl Cover {
     pub(super) fn blurred(&self, deviation: f32) -> Self {
-        Self { shares: gaussian_blur_f32(&self.shares, deviation), ..*self }
+        Self { alphas: gaussian_blur_f32(&self.alphas, deviation), ..*self }
     }
 
     /// Less what `other` covers.
@@ -52,14 +52,14 @@ impl Cover {
         let corner = self.corner;
         self.worn(|x, y| {
             let [x, y] = [0, 1].map(|axis| ([x, y][axis] + corner[axis]).wrapping_sub(other.corner[axis]));
-            other.shares.get_pixel_checked(x, y).map_or(1.0, |share| 1.0 - f32::from(share[0]) / 255.0)
+            other.alphas.get_pixel_checked(x, y).map_or(1.0, |alpha| 1.0 - f32::from(alpha[0]) / 255.0)
         })
     }
 
     /// Thinned by the factor that `left` gives for each pixel.
     pub(super) fn worn(mut self, mut left: impl FnMut(u32, u32) -> f32) -> Self {
-        for (x, y, share) in self.shares.enumerate_pixels_mut().filter(|(_, _, share)| share[0] > 0) {
-            share[0] = (f32::from(share[0]) * left(x, y).min(1.0)) as u8;
+        for (x, y, alpha) in self.alphas.enumerate_pixels_mut().filter(|(_, _, alpha)| alpha[0] > 0) {
+            alpha[0] = (f32::from(alpha[0]) * left(x, y).min(1.0)) as u8;
         }
         self
     }
@@ -120,7 +120,7 @@ impl Canvas {
     }
 
     /// The mean colour in `area`, and how far its brightness strays.
-    pub(super) fn ground(&self, area: Rect) -> (Colour, f32) {
+    pub(super) fn background(&self, area: Rect) -> (Colour, f32) {
         let spots = (0..64).map(|i| {
             let at = Point::new(
                 area.left + area.width() * (i % 8) as f32 / 7.0,
@@ -159,7 +159,7 @@ impl Canvas {
         }
         Cover {
             corner,
-            shares: GrayImage::from_vec(width, height, mask.take())
+            alphas: GrayImage::from_vec(width, height, mask.take())
                 .expect("a mask has a byte for each pixel"),
         }
     }
@@ -167,20 +167,20 @@ impl Canvas {
     /// Moves each covered value towards what `paint` makes of it, given its channel and its place in
     /// the window, from −½ to ½.
     fn blend(&mut self, cover: &Cover, paint: impl Fn(f32, usize, Point) -> f32) {
-        let ([left, top], width) = (cover.corner.map(|at| at as usize), cover.shares.width() as usize);
-        let (height, stride) = (cover.shares.height() as f32, self.picture.width() as usize);
+        let ([left, top], width) = (cover.corner.map(|at| at as usize), cover.alphas.width() as usize);
+        let (height, stride) = (cover.alphas.height() as f32, self.picture.width() as usize);
         let rows = self.picture.as_chunks_mut::<3>().0.chunks_exact_mut(stride).skip(top);
-        for (y, (row, shares)) in rows.zip(cover.shares.chunks_exact(width)).enumerate() {
-            for (x, (pixel, &share)) in
-                row[left..].iter_mut().zip(shares).enumerate().filter(|(_, (_, share))| **share > 0)
+        for (y, (row, alphas)) in rows.zip(cover.alphas.chunks_exact(width)).enumerate() {
+            for (x, (pixel, &alpha)) in
+                row[left..].iter_mut().zip(alphas).enumerate().filter(|(_, (_, alpha))| **alpha > 0)
             {
-                let (place, share) = (
+                let (place, alpha) = (
                     Point::new(x as f32 / width as f32 - 0.5, y as f32 / height - 0.5),
-                    f32::from(share) / 255.0,
+                    f32::from(alpha) / 255.0,
                 );
                 for (channel, value) in pixel.iter_mut().enumerate() {
                     let old = f32::from(*value);
-                    *value = (old + (paint(old, channel, place) - old) * share + 0.5) as u8;
+                    *value = (old + (paint(old, channel, place) - old) * alpha + 0.5) as u8;
                 }
             }
         }
@@ -210,6 +210,6 @@ impl Canvas {
 }
 
 /// A change of brightness across a shape, of about `spread` levels.
-pub(super) fn slope(dice: &mut Dice, spread: f32) -> Point {
-    Point::new(dice.normal(spread), dice.normal(spread))
+pub(super) fn slope(rng: &mut Rng, spread: f32) -> Point {
+    Point::new(rng.normal(spread), rng.normal(spread))
 }

@@ -5,7 +5,7 @@ use tiny_skia::{FillRule, Mask, Transform};
 use super::fonts::{Letter, Shaped};
 use super::outline::Outline;
 use crate::geometry::{Point, Rect};
-use crate::net::Dice;
+use crate::net::Rng;
 
 /// A display of seven segments. Sizes are in ems.
 #[derive(Clone, Copy)]
@@ -24,15 +24,15 @@ pub(super) struct Segments {
 impl Segments {
     const HEIGHT: f32 = 0.9;
 
-    pub(super) fn any(dice: &mut Dice) -> Self {
-        let thickness = dice.between(0.05, 0.15);
+    pub(super) fn any(rng: &mut Rng) -> Self {
+        let thickness = rng.between(0.05, 0.15);
         Self {
-            width: dice.between(0.32, 0.5),
+            width: rng.between(0.32, 0.5),
             thickness,
-            gap: dice.between(0.005, 0.04),
-            slant: dice.between(-0.15, 0.16).max(0.0),
-            space: thickness + dice.between(0.12, 0.28),
-            point: dice.between(-0.2, 0.2).max(0.0),
+            gap: rng.between(0.005, 0.04),
+            slant: rng.between(-0.15, 0.16).max(0.0),
+            space: thickness + rng.between(0.12, 0.28),
+            point: rng.between(-0.2, 0.2).max(0.0),
         }
     }
 
@@ -99,13 +99,9 @@ pub(super) struct Dots {
 }
 
 impl Dots {
-    pub(super) fn any(dice: &mut Dice) -> Self {
-        let square = dice.chance(0.35);
-        Self {
-            cells: dice.between(9.5, 14.0),
-            size: dice.between(0.6, 1.0) + 0.2 * f32::from(square),
-            square,
-        }
+    pub(super) fn any(rng: &mut Rng) -> Self {
+        let square = rng.chance(0.35);
+        Self { cells: rng.between(9.5, 14.0), size: rng.between(0.6, 1.0) + 0.2 * f32::from(square), square }
     }
 
     /// `shaped` with a dot in each cell that its ink is in. `None` if a letter is too thin for that.
@@ -125,7 +121,7 @@ impl Dots {
                 if self.square { Outline::polygon(cell.corners()) } else { Outline::round(cell, 8, |_| 0.0) }
             };
             let dots: Outline =
-                (0..).zip(mask.data()).filter(|&(_, &share)| share > least).map(dot).collect();
+                (0..).zip(mask.data()).filter(|&(_, &alpha)| alpha > least).map(dot).collect();
             letter.outline = dots.moved(|point| point * self.cells.recip());
             letter.outline.bounds()?;
         }

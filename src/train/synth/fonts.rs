@@ -13,7 +13,7 @@ use super::outline::Outline;
 use super::scripts::{SCRIPTS, Script, Style};
 use crate::error::about;
 use crate::geometry::Point;
-use crate::net::Dice;
+use crate::net::Rng;
 use crate::{Error, Result};
 
 static BUILT_IN: &[u8] = include_bytes!("../../../assets/NotoSans-Latin.ttf");
@@ -114,7 +114,7 @@ impl Face {
 }
 
 /// The faces that can write one script, or with none the user's words.
-pub(super) struct Shelf {
+pub(super) struct FontSet {
     pub(super) script: Option<&'static Script>,
     pub(super) faces: Vec<Arc<Face>>,
 }
@@ -136,8 +136,8 @@ fn suits(font: &FontRef<'_>, script: Option<&Script>, words: &[String]) -> bool 
     let Some(script) = script else {
         return words.iter().step_by(words.len().div_ceil(64).max(1)).any(|word| writes(font, word));
     };
-    let mut dice = Dice::new([0]);
-    let has = (0..32).filter(|_| writes(font, &script.letter(&mut dice).to_string())).count();
+    let mut rng = Rng::new([0]);
+    let has = (0..32).filter(|_| writes(font, &script.letter(&mut rng).to_string())).count();
     // Fonts for one language have only part of the Chinese and Korean signs.
     has >= if matches!(script.style, Style::Square | Style::Symbols) { 8 } else { 28 }
         && !(script.style == Style::Digits && font.charmap().mappings().nth(128).is_some())
@@ -159,8 +159,8 @@ fn load(database: &mut Database, path: &Path) -> Result<()> {
 }
 
 /// The fonts in `paths`, or if there are none the built-in one and, if asked, the machine's.
-/// Only shelves with a face are returned.
-pub(super) fn shelves(paths: &[PathBuf], system: bool, words: &[String]) -> Result<Vec<Shelf>> {
+/// Only font sets with a face are returned.
+pub(super) fn font_sets(paths: &[PathBuf], system: bool, words: &[String]) -> Result<Vec<FontSet>> {
     /// Of each script but Latin, since their fonts can be very large.
     const MOST: usize = 24;
     let mut database = Database::new();
@@ -174,8 +174,8 @@ pub(super) fn shelves(paths: &[PathBuf], system: bool, words: &[String]) -> Resu
     let path = |source: &Source| if let Source::File(path) = source { Some(path.clone()) } else { None };
     let in_order: BTreeMap<_, _> =
         database.faces().map(|face| ((path(&face.source), face.index), face.id)).collect();
-    let mut shelves: Vec<_> =
-        SCRIPTS.iter().map(Some).chain([None]).map(|script| Shelf { script, faces: Vec::new() }).collect();
+    let mut font_sets: Vec<_> =
+        SCRIPTS.iter().map(Some).chain([None]).map(|script| FontSet { script, faces: Vec::new() }).collect();
     let mut files = BTreeMap::new();
     for ((path, index), id) in in_order {
         let file =
@@ -184,17 +184,18 @@ pub(super) fn shelves(paths: &[PathBuf], system: bool, words: &[String]) -> Resu
         let face = Arc::new(Face { file: Arc::clone(file), index, monospaced, shaper: OnceLock::new() });
         database.with_face_data(id, |bytes, index| {
             for font in FontRef::from_index(bytes, index).iter().filter(|font| !is_in_disguise(font)) {
-                let fitting = shelves.iter_mut().filter(|shelf| suits(font, shelf.script, words));
-                fitting.for_each(|shelf| shelf.faces.push(Arc::clone(&face)));
+                let fitting = font_sets.iter_mut().filter(|font_set| suits(font, font_set.script, words));
+                fitting.for_each(|font_set| font_set.faces.push(Arc::clone(&face)));
             }
         });
     }
-    for shelf in
-        shelves.iter_mut().filter(|shelf| shelf.script.is_some_and(|script| script.style != Style::Latin))
+    for font_set in font_sets
+        .iter_mut()
+        .filter(|font_set| font_set.script.is_some_and(|script| script.style != Style::Latin))
     {
-        Dice::new([0]).shuffle(&mut shelf.faces);
-        shelf.faces.truncate(MOST);
+        Rng::new([0]).shuffle(&mut font_set.faces);
+        font_set.faces.truncate(MOST);
     }
-    shelves.retain(|shelf| !shelf.faces.is_empty());
-    Ok(shelves)
+    font_sets.retain(|font_set| !font_set.faces.is_empty());
+    Ok(font_sets)
 }

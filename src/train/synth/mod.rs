@@ -3,16 +3,16 @@
 //! Text stays curves until it has been bent and placed, and its labels go through the same map.
 
 mod art;
+mod background;
 pub(super) mod canvas;
 mod display;
 mod export;
 mod fonts;
-mod ground;
-mod hand;
 mod lettering;
 mod outline;
 mod page;
 mod paper;
+mod renderer;
 mod scripts;
 mod sign;
 mod symbols;
@@ -23,13 +23,13 @@ use std::path::PathBuf;
 
 pub use self::art::Art;
 use self::canvas::Canvas;
-use self::hand::Hands;
+use self::renderer::FontLibrary;
 use super::augment;
 use super::store::Store;
 use crate::dataset::{Label, Mark, Truth};
 use crate::error::require;
 use crate::geometry::Rect;
-use crate::net::Dice;
+use crate::net::Rng;
 use crate::{Image, Level, Result};
 
 /// Makes labelled pictures of signs, badges and pages.
@@ -45,7 +45,7 @@ use crate::{Image, Level, Result};
 /// # Ok::<(), scenetext::Error>(())
 /// ```
 pub struct Synth {
-    hands: Hands,
+    library: FontLibrary,
     backgrounds: Vec<PathBuf>,
     store: Store,
 }
@@ -84,64 +84,64 @@ impl Synth {
         let backgrounds =
             art.backgrounds.iter().flat_map(crate::input::image_files).collect::<Result<Vec<_>>>()?;
         let store = Store::fill(backgrounds.len(), MEGABYTES, |i| crate::open(&backgrounds[i]))?;
-        Ok(Self { hands: Hands::new(art)?, backgrounds, store })
+        Ok(Self { library: FontLibrary::new(art)?, backgrounds, store })
     }
 
     /// A picture of this width and height, each from 32 to 4096. The same `seed` and `number` give
     /// the same one, as long as the art is the same.
     pub fn picture(&self, size: [u32; 2], seed: u64, number: u64) -> Result<Picture> {
         check_size(size)?;
-        let dice = &mut Dice::new([seed, number]);
-        let Canvas { picture, truth, .. } = self.scene(dice, size)?;
+        let rng = &mut Rng::new([seed, number]);
+        let Canvas { picture, truth, .. } = self.scene(rng, size)?;
         Ok(Picture { image: Image::packed(picture.into_raw(), size[0], size[1], 3), truth })
     }
 
     /// Signs on a background, a page, or now and then no text at all.
-    pub(super) fn scene(&self, dice: &mut Dice, size: [u32; 2]) -> Result<Canvas> {
-        let turn = dice.turn();
-        if dice.chance(0.55) {
-            let (turn, usual) = (if dice.chance(0.45) { turn } else { 0.0 }, dice.factor(12.0, 30.0));
+    pub(super) fn scene(&self, rng: &mut Rng, size: [u32; 2]) -> Result<Canvas> {
+        let turn = rng.turn();
+        if rng.chance(0.55) {
+            let (turn, usual) = (if rng.chance(0.45) { turn } else { 0.0 }, rng.factor(12.0, 30.0));
             // Detection enlarges small print, which leaves it soft.
-            let zoom = if dice.chance(0.5) { dice.between(1.0, 2.2).min(usual / 9.0) } else { 1.0 };
+            let zoom = if rng.chance(0.5) { rng.between(1.0, 2.2).min(usual / 9.0) } else { 1.0 };
             let small = size.map(|side| (side as f32 / zoom).round() as u32);
-            let mut canvas = page::page(dice, &self.hands, small, usual / zoom, turn);
-            augment::scan(dice, &mut canvas.picture, true)?;
+            let mut canvas = page::page(rng, &self.library, small, usual / zoom, turn);
+            augment::scan(rng, &mut canvas.picture, true)?;
             return Ok(if small == size { canvas } else { canvas.resized(size) });
         }
-        let mut canvas = self.ground(dice, size)?;
-        if dice.chance(0.5) {
-            ground::clutter(dice, &mut canvas);
+        let mut canvas = self.background(rng, size)?;
+        if rng.chance(0.5) {
+            background::clutter(rng, &mut canvas);
         }
-        let count = dice.weighted(&[(1.0, 0), (1.0, 1), (2.0, 4), (3.0, 8), (3.0, 14)]);
-        self.add_signs(dice, &mut canvas, count, turn);
-        augment::photograph(dice, &mut canvas.picture, 0.25)?;
+        let count = rng.weighted(&[(1.0, 0), (1.0, 1), (2.0, 4), (3.0, 8), (3.0, 14)]);
+        self.add_signs(rng, &mut canvas, count, turn);
+        augment::photograph(rng, &mut canvas.picture, 0.25)?;
         Ok(canvas)
     }
 
     /// A background without text.
-    pub(super) fn ground(&self, dice: &mut Dice, size: [u32; 2]) -> Result<Canvas> {
+    pub(super) fn background(&self, rng: &mut Rng, size: [u32; 2]) -> Result<Canvas> {
         if self.backgrounds.is_empty() {
-            return Ok(ground::procedural(dice, size));
+            return Ok(background::procedural(rng, size));
         }
-        let i = dice.count(0, self.backgrounds.len() - 1);
-        Ok(ground::photograph(dice, &*self.store.get(i, || crate::open(&self.backgrounds[i]))?, size))
+        let i = rng.count(0, self.backgrounds.len() - 1);
+        Ok(background::photograph(rng, &*self.store.get(i, || crate::open(&self.backgrounds[i]))?, size))
     }
 
     /// Tries `count` signs for each 512 × 512 pixels, the largest first, and some icons.
-    pub(super) fn add_signs(&self, dice: &mut Dice, canvas: &mut Canvas, count: usize, turn: f32) {
+    pub(super) fn add_signs(&self, rng: &mut Rng, canvas: &mut Canvas, count: usize, turn: f32) {
         canvas.take_text();
         let frame = canvas.frame();
         let (area, short) =
             (frame.width() * frame.height() / (512.0 * 512.0), frame.width().min(frame.height()));
-        let height = |dice: &mut Dice| {
-            if dice.chance(0.94) { dice.factor(12.0, 60.0) } else { dice.factor(60.0, 340.0) }
+        let height = |rng: &mut Rng| {
+            if rng.chance(0.94) { rng.factor(12.0, 60.0) } else { rng.factor(60.0, 340.0) }
         };
         let mut heights: Vec<_> =
-            (0..(count as f32 * area).ceil() as usize).map(|_| height(dice).min(0.7 * short)).collect();
+            (0..(count as f32 * area).ceil() as usize).map(|_| height(rng).min(0.7 * short)).collect();
         heights.sort_by(|a, b| b.total_cmp(a));
-        heights.into_iter().for_each(|height| sign::sign(dice, &self.hands, canvas, height, turn));
-        (0..(dice.between(0.0, 4.0) * area).round() as usize)
-            .for_each(|_| sign::icon(dice, &self.hands, canvas, turn));
+        heights.into_iter().for_each(|height| sign::sign(rng, &self.library, canvas, height, turn));
+        (0..(rng.between(0.0, 4.0) * area).round() as usize)
+            .for_each(|_| sign::icon(rng, &self.library, canvas, turn));
     }
 }
 

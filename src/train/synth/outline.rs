@@ -45,7 +45,7 @@ impl Outline {
         Self::polygon(side(a, b).chain(side(c, d)))
     }
 
-    /// The ellipse that fills `rect`, with each of its `corners` drawn in by the share that `pull` gives.
+    /// The ellipse that fills `rect`, with each of its `corners` drawn in by the fraction that `pull` gives.
     pub(super) fn round(rect: Rect, corners: usize, pull: impl Fn(usize) -> f32) -> Self {
         Self::polygon((0..corners).map(|i| {
             let (sine, cosine) = (TAU * i as f32 / corners as f32).sin_cos();

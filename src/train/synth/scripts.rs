@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::net::Dice;
+use crate::net::Rng;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Style {
@@ -86,15 +86,15 @@ pub(super) enum Matter {
     Passport,
 }
 
-fn one_of(dice: &mut Dice, choices: &'static str) -> &'static str {
+fn one_of(rng: &mut Rng, choices: &'static str) -> &'static str {
     let last = choices.split(' ').count() - 1;
-    choices.split(' ').nth(dice.count(0, last)).unwrap_or(choices)
+    choices.split(' ').nth(rng.count(0, last)).unwrap_or(choices)
 }
 
 impl Matter {
     /// In a form, `9` stands for any digit, `A` for any capital, `w` for a word, `W` for one in
     /// capitals and `~` for a run of fillers.
-    pub(super) fn form(self, dice: &mut Dice) -> &'static str {
+    pub(super) fn form(self, rng: &mut Rng) -> &'static str {
         let forms = match self {
             Self::Words | Self::Accented => "w",
             Self::Numbers => {
@@ -114,80 +114,80 @@ impl Matter {
             }
             Self::Passport => "A<AAAW<<W~~ AAAAAW<W<<W~ A99999999<9AAA9999999A9999999~99 99999999A~9 W<<W~~",
         };
-        one_of(dice, forms)
+        one_of(rng, forms)
     }
 
-    pub(super) fn filled(dice: &mut Dice, form: &str) -> String {
+    pub(super) fn filled(rng: &mut Rng, form: &str) -> String {
         let fill = |sign| match sign {
-            '9' => dice.count(0, 9).to_string(),
-            'A' => char::from(b'A' + dice.count(0, 25) as u8).into(),
-            'w' => syllables(dice),
-            'W' => syllables(dice).to_uppercase(),
-            '~' => "<".repeat(dice.count(3, 14)),
+            '9' => rng.count(0, 9).to_string(),
+            'A' => char::from(b'A' + rng.count(0, 25) as u8).into(),
+            'w' => syllables(rng),
+            'W' => syllables(rng).to_uppercase(),
+            '~' => "<".repeat(rng.count(3, 14)),
             other => other.into(),
         };
         form.chars().map(fill).collect()
     }
 
-    pub(super) fn word(self, dice: &mut Dice) -> String {
+    pub(super) fn word(self, rng: &mut Rng) -> String {
         match self {
-            Self::Words => latin_word(dice),
+            Self::Words => latin_word(rng),
             Self::Accented => {
                 let accented: Vec<_> = ACCENTED.chars().collect();
-                let known = if dice.chance(0.5) { &accented[..] } else { &accented[..42] };
-                let word = syllables(dice);
-                word.chars().map(|sign| if dice.chance(0.3) { dice.of(known) } else { sign }).collect()
+                let known = if rng.chance(0.5) { &accented[..] } else { &accented[..42] };
+                let word = syllables(rng);
+                word.chars().map(|sign| if rng.chance(0.3) { rng.of(known) } else { sign }).collect()
             }
             _ => {
-                let form = self.form(dice);
-                Self::filled(dice, form)
+                let form = self.form(rng);
+                Self::filled(rng, form)
             }
         }
     }
 }
 
 /// Something that could be said aloud, with the letters about as common as in English.
-fn syllables(dice: &mut Dice) -> String {
+fn syllables(rng: &mut Rng) -> String {
     let mut word = String::new();
-    for _ in 0..dice.of(&[1, 1, 2, 2, 2, 3, 3, 4]) {
-        for (share, part) in [(0.85, ONSETS), (1.0, VOWELS), (0.4, CODAS)] {
-            word += if dice.chance(share) { one_of(dice, part) } else { "" };
+    for _ in 0..rng.of(&[1, 1, 2, 2, 2, 3, 3, 4]) {
+        for (probability, part) in [(0.85, ONSETS), (1.0, VOWELS), (0.4, CODAS)] {
+            word += if rng.chance(probability) { one_of(rng, part) } else { "" };
         }
     }
     word
 }
 
-fn latin_word(dice: &mut Dice) -> String {
-    if dice.chance(0.25) {
-        return one_of(dice, SHORT).into();
+fn latin_word(rng: &mut Rng) -> String {
+    if rng.chance(0.25) {
+        return one_of(rng, SHORT).into();
     }
-    let word = syllables(dice);
-    match dice.between(0.0, 1.0) {
+    let word = syllables(rng);
+    match rng.between(0.0, 1.0) {
         ..0.01 => format!("www.{word}.com"),
-        ..0.03 => word + "-" + &latin_word(dice),
+        ..0.03 => word + "-" + &latin_word(rng),
         ..0.04 => format!("({word})"),
-        ..0.12 => word + one_of(dice, ", . , . : ! ?"),
+        ..0.12 => word + one_of(rng, ", . , . : ! ?"),
         _ => word,
     }
 }
 
 impl Script {
-    pub(super) fn letter(&self, dice: &mut Dice) -> char {
-        let code = dice.count(*self.letters.start() as usize, *self.letters.end() as usize);
+    pub(super) fn letter(&self, rng: &mut Rng) -> char {
+        let code = rng.count(*self.letters.start() as usize, *self.letters.end() as usize);
         char::from_u32(code as u32).unwrap_or(*self.letters.start())
     }
 
-    pub(super) fn word(&self, dice: &mut Dice) -> String {
+    pub(super) fn word(&self, rng: &mut Rng) -> String {
         let length = match self.style {
-            Style::Latin => return latin_word(dice),
-            Style::Digits => return Matter::Readings.word(dice),
+            Style::Latin => return latin_word(rng),
+            Style::Digits => return Matter::Readings.word(rng),
             Style::Symbols => 1,
-            _ => dice.count(2, 8),
+            _ => rng.count(2, 8),
         };
         let mut word = String::new();
         for _ in 0..length {
-            word.push(self.letter(dice));
-            word += if !self.marks.is_empty() && dice.chance(0.65) { one_of(dice, self.marks) } else { "" };
+            word.push(self.letter(rng));
+            word += if !self.marks.is_empty() && rng.chance(0.65) { one_of(rng, self.marks) } else { "" };
         }
         word
     }

@@ -1,13 +1,13 @@
 //! Sets words into blocks, with a label for every character, word and line. All sizes are in ems.
 
 use super::fonts::{Letter, Shaped};
-use super::hand::{Hand, Hands};
 use super::outline::Outline;
+use super::renderer::{FontLibrary, TextRenderer};
 use super::scripts::Style;
 use crate::Level;
 use crate::dataset::{Mark, Truth};
 use crate::geometry::{Band, Point, Rect};
-use crate::net::Dice;
+use crate::net::Rng;
 
 /// The room between a word's ink and its outline.
 const ROOM: f32 = 0.08;
@@ -91,29 +91,35 @@ impl Block {
     }
 
     /// `rows` of words that aim at a length of `span`. In a `table`, wide gaps part them into cells.
-    pub(super) fn rows(dice: &mut Dice, hand: &Hand<'_>, rows: usize, span: f32, table: bool) -> Self {
+    pub(super) fn rows(
+        rng: &mut Rng,
+        renderer: &TextRenderer<'_>,
+        rows: usize,
+        span: f32,
+        table: bool,
+    ) -> Self {
         let (mut block, solid) =
-            (Self::default(), rows > 3 && hand.style() == Style::Latin && dice.chance(0.35));
-        let space = hand.space() * dice.between(0.85, 1.7).max(1.0) + 2.0 * hand.tracking.max(0.0);
+            (Self::default(), rows > 3 && renderer.style() == Style::Latin && rng.chance(0.35));
+        let space = renderer.space() * rng.between(0.85, 1.7).max(1.0) + 2.0 * renderer.tracking.max(0.0);
         let (leading, cell, centred) =
-            (dice.factor(0.06, 0.9), dice.between(4.0, 9.0), !table && dice.chance(0.4));
+            (rng.factor(0.06, 0.9), rng.between(4.0, 9.0), !table && rng.chance(0.4));
         let mut top = 0.0;
         for _ in 0..rows {
-            let (mut lines, mut x, length) = (vec![Vec::new()], 0.0, span * dice.between(0.5, 1.0));
+            let (mut lines, mut x, length) = (vec![Vec::new()], 0.0, span * rng.between(0.5, 1.0));
             while x <= length
-                && let Some(word) = hand.word(dice)
+                && let Some(word) = renderer.word(rng)
             {
                 let (start, advance) = (x, word.1.advance.max(0.1));
                 let last = lines.len() - 1;
                 lines[last].push((word, start));
                 x += advance + space;
-                if table && dice.chance(0.7) {
+                if table && rng.chance(0.7) {
                     x = ((x + 1.8) / cell).ceil() * cell;
                     lines.push(Vec::new());
-                } else if hand.style() == Style::Square {
+                } else if renderer.style() == Style::Square {
                     // The room that a comma takes, or else the end of a line.
-                    let comma = dice.chance(0.7);
-                    x += if comma { dice.between(0.2, 0.5) } else { 1.8 };
+                    let comma = rng.chance(0.7);
+                    x += if comma { rng.between(0.2, 0.5) } else { 1.8 };
                     lines.extend((!comma).then(Vec::new));
                 }
             }
@@ -130,7 +136,7 @@ impl Block {
                 }
                 let words = line.into_iter().map(|(word, x)| placed(word, origin + Point::new(x, 0.0)));
                 let alone = |letter: Letter| Placed { text: letter.text.clone(), letters: vec![letter] };
-                let words = if hand.tracking > WIDEST_TRACKING {
+                let words = if renderer.tracking > WIDEST_TRACKING {
                     words.flat_map(|word| word.letters).map(alone).collect()
                 } else {
                     words.collect()
@@ -163,9 +169,9 @@ impl Block {
     }
 
     /// With its lines underlined or struck out.
-    pub(super) fn ruled_through(mut self, dice: &mut Dice) -> Self {
-        let downs = [dice.between(0.45, 0.6), dice.between(0.75, 1.05)];
-        let (down, beyond) = (dice.of(&downs), dice.between(-3.0, 3.0).max(0.0));
+    pub(super) fn ruled_through(mut self, rng: &mut Rng) -> Self {
+        let downs = [rng.between(0.45, 0.6), rng.between(0.75, 1.05)];
+        let (down, beyond) = (rng.of(&downs), rng.between(-3.0, 3.0).max(0.0));
         for line in self.line_bounds() {
             let y = line.top + down * line.height();
             self.rule(Point::new(line.left, y), Point::new(line.right + beyond, y));
@@ -174,10 +180,10 @@ impl Block {
     }
 
     /// With an icon before each row, as in a menu.
-    pub(super) fn with_icons(mut self, dice: &mut Dice, hands: &Hands) -> Self {
-        let (gap, mut below) = (dice.between(0.2, 0.7), f32::MIN);
+    pub(super) fn with_icons(mut self, rng: &mut Rng, library: &FontLibrary) -> Self {
+        let (gap, mut below) = (rng.between(0.2, 0.7), f32::MIN);
         for line in self.line_bounds() {
-            let icon = hands.icon(dice);
+            let icon = library.icon(rng);
             if let Some(ink) = icon.bounds().filter(|_| line.centre().y > below) {
                 let shift = Point::new(line.left - gap - ink.right, line.centre().y - ink.centre().y);
                 self.ink.push(icon.moved(|point| point + shift));

@@ -6,8 +6,8 @@ use super::gemm::{Gemm, Panel, ToMaps, ToSums};
 use super::maps::{Allocator, Buffer, Maps, Shape};
 use super::packing::{Filters, Wiring, across_images};
 use crate::net::Conv;
+use crate::net::cpu::microkernel::{Microkernel, Tiled};
 use crate::net::cpu::plan::GROUP;
-use crate::net::cpu::unit::{Tiled, Unit};
 
 /// Pixels that the weights' gradient sums over at a time, so that their panel stays in cache.
 const PIXEL_RUN: usize = 192;
@@ -20,15 +20,15 @@ struct Phase<V> {
     weights: Buffer<V>,
 }
 
-pub(super) struct Convolution<U: Unit, const VECTORS: usize, const PIXELS: usize> {
-    kernels: Tiled<U, VECTORS, PIXELS>,
+pub(super) struct Convolution<M: Microkernel, const VECTORS: usize, const PIXELS: usize> {
+    kernels: Tiled<M, VECTORS, PIXELS>,
     pub(super) wiring: Wiring,
     size: usize,
     stride: usize,
     padding: usize,
     weights: Buffer<f32>,
     /// Empty unless the input's gradient is needed.
-    phases: Vec<Phase<U::Value>>,
+    phases: Vec<Phase<M::Value>>,
 }
 
 /// What `each` makes of every `step`-th row of each image from `first` on, and of how many pixels
@@ -56,10 +56,10 @@ fn offsets(starts: impl Iterator<Item = usize>, count: usize) -> Vec<u32> {
     offsets
 }
 
-impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Convolution<U, VECTORS, PIXELS> {
+impl<M: Microkernel, const VECTORS: usize, const PIXELS: usize> Convolution<M, VECTORS, PIXELS> {
     /// Packs `weights`, for the input's gradient too if `backwards`.
     pub(super) fn new(
-        unit: U,
+        simd: M,
         allocator: &Allocator,
         (conv, inputs): (&Conv, usize),
         weights: &[f32],
@@ -67,8 +67,8 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Convolution<U, VECTORS,
     ) -> Self {
         let Conv { outputs, size, stride, groups, .. } = *conv;
         let wiring = Wiring { inputs, outputs, groups, taps: size * size };
-        let filters = Filters::new(unit, allocator, wiring, weights);
-        let panels = |channels: usize| Tiled::<U, VECTORS, PIXELS>::panels(channels.next_multiple_of(GROUP));
+        let filters = Filters::new(simd, allocator, wiring, weights);
+        let panels = |channels: usize| Tiled::<M, VECTORS, PIXELS>::panels(channels.next_multiple_of(GROUP));
         let phase = |i: usize| {
             let first = [i / stride, i % stride];
             let reaches = |tap: usize, first: usize| tap % stride == (first + conv.padding()) % stride;
@@ -79,7 +79,7 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Convolution<U, VECTORS,
         };
         let phases = (0..stride * stride).filter(|_| backwards).map(phase).collect();
         Self {
-            kernels: Tiled(unit),
+            kernels: Tiled(simd),
             wiring,
             size,
             stride,
@@ -95,37 +95,37 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Convolution<U, VECTORS,
         [0, unused + tap / self.size, unused + tap % self.size]
     }
 
-    /// The product of `padded` activations with packed weights.
+    /// The GEMM of `padded` activations with packed weights.
     fn multiply(
         &self,
-        padded: &Maps<U::Value>,
+        padded: &Maps<M::Value>,
         (rows, offsets): (&[[usize; 2]], &[u32]),
         weights: &[f32],
         columns: usize,
-        mut out: ToMaps<'_, U::Value>,
+        mut out: ToMaps<'_, M::Value>,
     ) {
         let words: &[f32] = cast_slice(&padded.values);
         let panel = |first: usize, width: usize| Panel {
             right: &weights[first * offsets.len()..][..width * offsets.len()],
-            left: &words[self.wiring.span_start(first) / U::PER_WORD..],
+            left: &words[self.wiring.span_start(first) / M::PER_WORD..],
         };
         let grouped = self.wiring.span() == Some(GROUP);
         self.kernels.gemm(&Gemm { rows, offsets, columns, grouped, panel: &panel }, &mut out);
     }
 
     /// `bias` is padded as the outputs are, and `floor` is the least result.
-    pub(super) fn forward(&self, input: &Maps<U::Value>, bias: &[f32], floor: f32) -> Maps<U::Value> {
+    pub(super) fn forward(&self, input: &Maps<M::Value>, bias: &[f32], floor: f32) -> Maps<M::Value> {
         let Self { wiring, size, stride, .. } = *self;
         let padded = (size > 1).then(|| input.padded(size / 2));
         let padded = padded.as_ref().unwrap_or(input);
-        let (from, step) = (padded.shape, input.shape.pitch / U::PER_WORD);
+        let (from, step) = (padded.shape, input.shape.pitch / M::PER_WORD);
         let to = Shape::new(from.images, input.shape.cells.map(|side| side.div_ceil(stride)), wiring.outputs);
         let rows = by_rows(to, [0; 2], 1, |[image, y], count| {
             let (start, place) = (from.at([image, y * stride, 0]), to.at([image, y, 0]));
             (0..count).map(move |x| [(start + x * stride) * step, (place + x) * to.pitch])
         });
         let taps = (0..wiring.taps).map(|tap| from.at(self.place_of(tap)) * step);
-        let offsets = offsets(taps, wiring.span().unwrap_or(wiring.inputs).div_ceil(U::PER_WORD));
+        let offsets = offsets(taps, wiring.span().unwrap_or(wiring.inputs).div_ceil(M::PER_WORD));
         let mut output = Maps::new(input.allocator(), to);
         let out = ToMaps { out: &mut output.values, bias: Some(bias), floor };
         self.multiply(padded, (&rows, &offsets), &self.weights, to.pitch, out);
@@ -135,14 +135,14 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Convolution<U, VECTORS,
     /// The gradient of an input of shape `to`, added to the one `so_far`.
     pub(super) fn input_gradient(
         &self,
-        gradient: &Maps<U::Value>,
+        gradient: &Maps<M::Value>,
         to: Shape,
-        so_far: Option<Maps<U::Value>>,
-    ) -> Maps<U::Value> {
+        so_far: Option<Maps<M::Value>>,
+    ) -> Maps<M::Value> {
         let (&Self { wiring, size, stride, padding, .. }, border) = (self, self.size / 2);
         let padded = (size > 1).then(|| gradient.padded(border));
         let padded = padded.as_ref().unwrap_or(gradient);
-        let (from, step) = (padded.shape, padded.shape.pitch / U::PER_WORD);
+        let (from, step) = (padded.shape, padded.shape.pitch / M::PER_WORD);
         let zeros = so_far.is_none().then(|| vec![0.0; to.pitch]);
         let mut result = so_far.unwrap_or_else(|| Maps::new(gradient.allocator(), to));
         for Phase { first, taps, weights } in &self.phases {
@@ -152,7 +152,7 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Convolution<U, VECTORS,
             });
             let source = |first: usize, tap: usize| (first + padding + border * stride - tap) / stride;
             let taps = taps.iter().map(|tap| [0, source(first[0], tap / size), source(first[1], tap % size)]);
-            let count = wiring.span().unwrap_or(wiring.outputs).div_ceil(U::PER_WORD);
+            let count = wiring.span().unwrap_or(wiring.outputs).div_ceil(M::PER_WORD);
             let offsets = offsets(taps.map(|tap| from.at(tap) * step), count);
             let out = ToMaps { out: &mut result.values, bias: zeros.as_deref(), floor: f32::NEG_INFINITY };
             self.multiply(padded, (&rows, &offsets), cast_slice(weights), to.pitch, out);
@@ -160,17 +160,17 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Convolution<U, VECTORS,
         result
     }
 
-    /// The gradient of the weights, as [`Wiring::unpacked`] takes it. It is the forward product with
+    /// The gradient of the weights, as [`Wiring::unpacked`] takes it. It is the forward GEMM with
     /// pixels and taps in each other's places.
-    pub(super) fn weight_gradient(&self, gradient: &Maps<U::Value>, input: &Maps<U::Value>) -> Vec<f32> {
-        let (&Self { wiring, size, stride, .. }, unit, columns) =
+    pub(super) fn weight_gradient(&self, gradient: &Maps<M::Value>, input: &Maps<M::Value>) -> Vec<f32> {
+        let (&Self { wiring, size, stride, .. }, simd, columns) =
             (self, self.kernels.0, gradient.shape.pitch);
         // In blocks of two groups, so that a row's words are close together from pixel to pixel.
         let block = input.shape.pitch.min(2 * GROUP);
         let blocks: Vec<_> = (0..input.shape.pitch).step_by(block).map(|first| (first, block)).collect();
-        let (left, from) = across_images(unit, input, &blocks, size / 2);
+        let (left, from) = across_images(simd, input, &blocks, size / 2);
         let (right, to) =
-            across_images(unit, gradient, &Vec::from_iter(Tiled::<U, VECTORS, PIXELS>::panels(columns)), 0);
+            across_images(simd, gradient, &Vec::from_iter(Tiled::<M, VECTORS, PIXELS>::panels(columns)), 0);
         let (left, right): (&[f32], &[f32]) = (cast_slice(&left), cast_slice(&right));
         let channel = |channel: usize| channel / block * block * from.pixels() + channel % block;
 

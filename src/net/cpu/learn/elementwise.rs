@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 
 use super::maps::Maps;
-use crate::net::cpu::unit::{Number, Unit};
+use crate::net::cpu::microkernel::{Microkernel, Number};
 
 /// The least result of a layer that may have a ReLU fused in.
 pub(super) fn floor(relu: bool) -> f32 {
@@ -12,19 +12,19 @@ pub(super) fn floor(relu: bool) -> f32 {
 
 /// What `combine` makes of each pair of vectors.
 #[inline(always)]
-pub(super) fn zipped<U: Unit>(
-    unit: U,
-    [a, b]: [&Maps<U::Value>; 2],
-    combine: impl Fn(U::Vector, U::Vector) -> U::Vector,
-) -> Maps<U::Value> {
+pub(super) fn zipped<M: Microkernel>(
+    simd: M,
+    [a, b]: [&Maps<M::Value>; 2],
+    combine: impl Fn(M::Vector, M::Vector) -> M::Vector,
+) -> Maps<M::Value> {
     let mut out = Maps::new(a.allocator(), a.shape);
-    let vectors = a.values.chunks_exact(U::LANES).zip(b.values.chunks_exact(U::LANES));
-    let each = out.values.chunks_exact_mut(U::LANES).zip(vectors);
-    unit.enter(
+    let vectors = a.values.chunks_exact(M::LANES).zip(b.values.chunks_exact(M::LANES));
+    let each = out.values.chunks_exact_mut(M::LANES).zip(vectors);
+    simd.enter(
         #[inline(always)]
         || {
             for (out, (a, b)) in each {
-                unit.store(combine(unit.load(a), unit.load(b)), out);
+                simd.store(combine(simd.load(a), simd.load(b)), out);
             }
         },
     );
@@ -32,9 +32,9 @@ pub(super) fn zipped<U: Unit>(
 }
 
 /// Clears `gradient` where a ReLU's `output` is zero.
-pub(super) fn relu_backward<U: Unit>(unit: U, output: &Maps<U::Value>, gradient: &mut Maps<U::Value>) {
+pub(super) fn relu_backward<M: Microkernel>(simd: M, output: &Maps<M::Value>, gradient: &mut Maps<M::Value>) {
     let (gradient, output) = (&mut *gradient.values, &*output.values);
-    unit.enter(
+    simd.enter(
         #[inline(always)]
         || {
             for (gradient, output) in gradient.iter_mut().zip(output) {
@@ -45,27 +45,27 @@ pub(super) fn relu_backward<U: Unit>(unit: U, output: &Maps<U::Value>, gradient:
 }
 
 /// Copies `count` channels, each side's from its own first on. With `ADD`, they are added.
-pub(super) fn move_channels<U: Unit, const ADD: bool>(
-    unit: U,
-    (from, start): (&Maps<U::Value>, usize),
-    (to, place): (&mut Maps<U::Value>, usize),
+pub(super) fn move_channels<M: Microkernel, const ADD: bool>(
+    simd: M,
+    (from, start): (&Maps<M::Value>, usize),
+    (to, place): (&mut Maps<M::Value>, usize),
     count: usize,
 ) {
     let pixels = from.values.chunks_exact(from.shape.pitch).zip(to.values.chunks_exact_mut(to.shape.pitch));
-    unit.enter(
+    simd.enter(
         #[inline(always)]
         || {
             for (from, to) in pixels {
                 let (from, to) = (&from[start..][..count], &mut to[place..][..count]);
-                for (from, to) in from.chunks_exact(U::LANES).zip(to.chunks_exact_mut(U::LANES)) {
+                for (from, to) in from.chunks_exact(M::LANES).zip(to.chunks_exact_mut(M::LANES)) {
                     if ADD {
-                        unit.store(unit.add(unit.load(from), unit.load(to)), to);
+                        simd.store(simd.add(simd.load(from), simd.load(to)), to);
                     } else {
                         to.copy_from_slice(from);
                     }
                 }
-                for i in count - count % U::LANES..count {
-                    to[i] = if ADD { U::narrow(from[i].widen() + to[i].widen()) } else { from[i] };
+                for i in count - count % M::LANES..count {
+                    to[i] = if ADD { M::narrow(from[i].widen() + to[i].widen()) } else { from[i] };
                 }
             }
         },

@@ -1,12 +1,12 @@
-//! The matrix product that a convolution and both its gradients come down to: an implicit GEMM.
+//! The implicit GEMM that a convolution and both its gradients come down to.
 //!
 //! The left matrix is never made. Its word in a row and a column lies at the sum of that row's
 //! start and that column's offset, in a buffer of activations.
 
 use crate::net::cpu::conv::accumulate;
 use crate::net::cpu::filters::blocks;
+use crate::net::cpu::microkernel::{Microkernel, Tiled};
 use crate::net::cpu::plan::GROUP;
-use crate::net::cpu::unit::{Tiled, Unit};
 
 /// Rows that are done with one panel before the next, so that both stay in cache. Every tile's
 /// height divides it.
@@ -32,13 +32,13 @@ pub(super) struct Gemm<'a> {
     pub(super) panel: &'a dyn Fn(usize, usize) -> Panel<'a>,
 }
 
-/// Where a product's sums start from, and where they go.
-pub(super) trait Epilogue<U: Unit> {
+/// Where a GEMM's sums start from, and where they go.
+pub(super) trait Epilogue<M: Microkernel> {
     /// The values of the left matrix in one of its words.
     const PER_WORD: usize;
 
-    fn start<const VECTORS: usize>(&self, unit: U, place: usize, column: usize) -> [U::Vector; VECTORS];
-    fn store<const VECTORS: usize>(&mut self, unit: U, place: usize, sums: [U::Vector; VECTORS]);
+    fn start<const VECTORS: usize>(&self, simd: M, place: usize, column: usize) -> [M::Vector; VECTORS];
+    fn store<const VECTORS: usize>(&mut self, simd: M, place: usize, sums: [M::Vector; VECTORS]);
 }
 
 /// Writes activations or their gradients.
@@ -50,26 +50,26 @@ pub(super) struct ToMaps<'a, V> {
     pub(super) floor: f32,
 }
 
-impl<U: Unit> Epilogue<U> for ToMaps<'_, U::Value> {
-    const PER_WORD: usize = U::PER_WORD;
+impl<M: Microkernel> Epilogue<M> for ToMaps<'_, M::Value> {
+    const PER_WORD: usize = M::PER_WORD;
 
     #[inline(always)]
-    fn start<const VECTORS: usize>(&self, unit: U, place: usize, column: usize) -> [U::Vector; VECTORS] {
-        let mut sums = [unit.splat(0.0); VECTORS];
+    fn start<const VECTORS: usize>(&self, simd: M, place: usize, column: usize) -> [M::Vector; VECTORS] {
+        let mut sums = [simd.splat(0.0); VECTORS];
         for (v, sum) in sums.iter_mut().enumerate() {
             *sum = match self.bias {
-                Some(bias) => unit.words(&bias[column..][..VECTORS * U::LANES][v * U::LANES..]),
-                None => unit.load(&self.out[place..][..VECTORS * U::LANES][v * U::LANES..]),
+                Some(bias) => simd.words(&bias[column..][..VECTORS * M::LANES][v * M::LANES..]),
+                None => simd.load(&self.out[place..][..VECTORS * M::LANES][v * M::LANES..]),
             };
         }
         sums
     }
 
     #[inline(always)]
-    fn store<const VECTORS: usize>(&mut self, unit: U, place: usize, sums: [U::Vector; VECTORS]) {
-        let out = &mut self.out[place..][..VECTORS * U::LANES];
+    fn store<const VECTORS: usize>(&mut self, simd: M, place: usize, sums: [M::Vector; VECTORS]) {
+        let out = &mut self.out[place..][..VECTORS * M::LANES];
         for (v, sum) in sums.into_iter().enumerate() {
-            unit.store(unit.max(unit.splat(self.floor), sum), &mut out[v * U::LANES..]);
+            simd.store(simd.max(simd.splat(self.floor), sum), &mut out[v * M::LANES..]);
         }
     }
 }
@@ -77,43 +77,43 @@ impl<U: Unit> Epilogue<U> for ToMaps<'_, U::Value> {
 /// Adds to the gradients of weights. A word of either matrix has one channel of several images.
 pub(super) struct ToSums<'a>(pub(super) &'a mut [f32]);
 
-impl<U: Unit> Epilogue<U> for ToSums<'_> {
+impl<M: Microkernel> Epilogue<M> for ToSums<'_> {
     const PER_WORD: usize = 1;
 
     #[inline(always)]
-    fn start<const VECTORS: usize>(&self, unit: U, place: usize, _: usize) -> [U::Vector; VECTORS] {
-        let (before, mut sums) = (&self.0[place..][..VECTORS * U::LANES], [unit.splat(0.0); VECTORS]);
+    fn start<const VECTORS: usize>(&self, simd: M, place: usize, _: usize) -> [M::Vector; VECTORS] {
+        let (before, mut sums) = (&self.0[place..][..VECTORS * M::LANES], [simd.splat(0.0); VECTORS]);
         for (v, sum) in sums.iter_mut().enumerate() {
-            *sum = unit.words(&before[v * U::LANES..]);
+            *sum = simd.words(&before[v * M::LANES..]);
         }
         sums
     }
 
     #[inline(always)]
-    fn store<const VECTORS: usize>(&mut self, unit: U, place: usize, sums: [U::Vector; VECTORS]) {
-        let out = &mut self.0[place..][..VECTORS * U::LANES];
+    fn store<const VECTORS: usize>(&mut self, simd: M, place: usize, sums: [M::Vector; VECTORS]) {
+        let out = &mut self.0[place..][..VECTORS * M::LANES];
         for (v, sum) in sums.into_iter().enumerate() {
-            unit.store_words(sum, &mut out[v * U::LANES..]);
+            simd.store_words(sum, &mut out[v * M::LANES..]);
         }
     }
 }
 
-impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Tiled<U, VECTORS, PIXELS> {
+impl<M: Microkernel, const VECTORS: usize, const PIXELS: usize> Tiled<M, VECTORS, PIXELS> {
     /// The first column and the width of each panel.
     pub(super) fn panels(columns: usize) -> impl Iterator<Item = (usize, usize)> {
-        blocks::<U>(columns, VECTORS).map(|(first, vectors)| (first, vectors * U::LANES))
+        blocks::<M>(columns, VECTORS).map(|(first, vectors)| (first, vectors * M::LANES))
     }
 
-    pub(super) fn gemm<E: Epilogue<U>>(&self, gemm: &Gemm<'_>, out: &mut E) {
+    pub(super) fn gemm<E: Epilogue<M>>(&self, gemm: &Gemm<'_>, out: &mut E) {
         let reach = gemm.offsets.iter().max().map_or(0, |&last| last as usize + 1);
         for rows in gemm.rows.chunks(STRIP) {
             for (first, width) in Self::panels(gemm.columns) {
-                let microkernel = if width < VECTORS * U::LANES {
-                    microkernel::<U, E, 1, PIXELS, false>
+                let microkernel = if width < VECTORS * M::LANES {
+                    microkernel::<M, E, 1, PIXELS, false>
                 } else if gemm.grouped && width > GROUP {
-                    microkernel::<U, E, VECTORS, PIXELS, true>
+                    microkernel::<M, E, VECTORS, PIXELS, true>
                 } else {
-                    microkernel::<U, E, VECTORS, PIXELS, false>
+                    microkernel::<M, E, VECTORS, PIXELS, false>
                 };
                 microkernel(self.0, (gemm.panel)(first, width), rows, gemm.offsets, [first, reach], out);
             }
@@ -122,17 +122,23 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Tiled<U, VECTORS, PIXEL
 }
 
 /// The columns from `first` on. With `APART`, each vector is a group of its own. `reach` is one past
-/// the greatest offset.
+/// the largest offset.
 #[inline(never)]
-fn microkernel<U: Unit, E: Epilogue<U>, const VECTORS: usize, const PIXELS: usize, const APART: bool>(
-    unit: U,
+fn microkernel<
+    M: Microkernel,
+    E: Epilogue<M>,
+    const VECTORS: usize,
+    const PIXELS: usize,
+    const APART: bool,
+>(
+    simd: M,
     Panel { right, left }: Panel<'_>,
     rows: &[[usize; 2]],
     offsets: &[u32],
     [first, reach]: [usize; 2],
     out: &mut E,
 ) {
-    unit.enter(
+    simd.enter(
         #[inline(always)]
         || {
             let apart = if APART { GROUP / E::PER_WORD } else { 0 };
@@ -140,14 +146,14 @@ fn microkernel<U: Unit, E: Epilogue<U>, const VECTORS: usize, const PIXELS: usiz
             let (tiles, rest) = rows.as_chunks::<PIXELS>();
             let last = rest.last().map(|last| std::array::from_fn(|p| *rest.get(p).unwrap_or(last)));
             for tile in tiles.iter().chain(&last) {
-                let (mut sums, mut windows) = ([[unit.splat(0.0); VECTORS]; PIXELS], [&left[..0]; PIXELS]);
+                let (mut sums, mut windows) = ([[simd.splat(0.0); VECTORS]; PIXELS], [&left[..0]; PIXELS]);
                 for (p, &[start, place]) in tile.iter().enumerate() {
                     windows[p] = &left[start..][..reach + apart * (VECTORS - 1)];
-                    sums[p] = out.start(unit, place + first, first);
+                    sums[p] = out.start(simd, place + first, first);
                 }
-                accumulate(unit, &mut sums, &windows, offsets, right, apart);
+                accumulate(simd, &mut sums, &windows, offsets, right, apart);
                 for p in 0..PIXELS {
-                    out.store(unit, tile[p][1] + first, sums[p]);
+                    out.store(simd, tile[p][1] + first, sums[p]);
                 }
             }
         },

@@ -9,9 +9,9 @@ use ndarray::Array4;
 
 use crate::Image;
 use crate::net::Graph;
+use crate::net::cpu::microkernel::Number;
 use crate::net::cpu::plan::GROUP;
 use crate::net::cpu::tensor::Aligned;
-use crate::net::cpu::unit::Number;
 
 /// Free buffers by their size, a power of two. The system's allocator would hand them back to the
 /// kernel, and faulting them in again takes as long as the arithmetic.

@@ -1,6 +1,6 @@
 //! Backpropagation on the CPU: a whole graph forwards and backwards, in mixed precision.
 //!
-//! Activations and their gradients are stored in a unit's number format, which is bf16 where the
+//! Activations and their gradients are stored in a microkernel's number format, which is bf16 where the
 //! processor has it. Every sum, and so every gradient of a weight, is in f32.
 
 mod conv;

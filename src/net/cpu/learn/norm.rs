@@ -1,7 +1,7 @@
 //! Batch normalisation and its gradients (Ioffe and Szegedy, section 3).
 
 use super::maps::Maps;
-use crate::net::cpu::unit::Unit;
+use crate::net::cpu::microkernel::Microkernel;
 use crate::net::params::NORM_EPSILON;
 
 /// Pixels that are summed in f32 before the sum is carried on in f64.
@@ -12,22 +12,22 @@ pub(super) fn inverse_deviation(variance: f32) -> f32 {
 }
 
 /// For each channel, the sum of `a` and that of `a` times `b`.
-pub(super) fn sums<U: Unit>(unit: U, a: &Maps<U::Value>, b: &Maps<U::Value>) -> [Vec<f64>; 2] {
+pub(super) fn sums<M: Microkernel>(simd: M, a: &Maps<M::Value>, b: &Maps<M::Value>) -> [Vec<f64>; 2] {
     let pitch = a.shape.pitch;
     let (mut totals, mut run) = (vec![0.0_f64; 2 * pitch], vec![0.0; 2 * pitch]);
-    unit.enter(
+    simd.enter(
         #[inline(always)]
         || {
             for (a, b) in a.values.chunks(RUN * pitch).zip(b.values.chunks(RUN * pitch)) {
-                for channel in (0..pitch).step_by(U::LANES) {
-                    let (mut sum, mut products) = (unit.splat(0.0), unit.splat(0.0));
+                for channel in (0..pitch).step_by(M::LANES) {
+                    let (mut sum, mut products) = (simd.splat(0.0), simd.splat(0.0));
                     for (a, b) in a.chunks_exact(pitch).zip(b.chunks_exact(pitch)) {
-                        let a = unit.load(&a[channel..]);
+                        let a = simd.load(&a[channel..]);
                         (sum, products) =
-                            (unit.add(sum, a), unit.mul_add(a, unit.load(&b[channel..]), products));
+                            (simd.add(sum, a), simd.mul_add(a, simd.load(&b[channel..]), products));
                     }
-                    unit.store_words(sum, &mut run[channel..]);
-                    unit.store_words(products, &mut run[pitch + channel..]);
+                    simd.store_words(sum, &mut run[channel..]);
+                    simd.store_words(products, &mut run[pitch + channel..]);
                 }
                 for (total, &sum) in totals.iter_mut().zip(&run) {
                     *total += f64::from(sum);
@@ -39,33 +39,33 @@ pub(super) fn sums<U: Unit>(unit: U, a: &Maps<U::Value>, b: &Maps<U::Value>) -> 
 }
 
 /// `a` and `b`, each times a factor for each channel, plus a shift, and at least `floor`.
-fn affine<U: Unit>(
-    unit: U,
-    [a, b]: [&Maps<U::Value>; 2],
+fn affine<M: Microkernel>(
+    simd: M,
+    [a, b]: [&Maps<M::Value>; 2],
     terms: impl Fn(usize) -> [f32; 3],
     floor: f32,
-) -> Maps<U::Value> {
+) -> Maps<M::Value> {
     let (shape, mut out) = (a.shape, Maps::new(a.allocator(), a.shape));
     let term =
         |i: usize| (0..shape.pitch).map(|c| if c < shape.channels { terms(c)[i] } else { 0.0 }).collect();
     let [of_a, of_b, shift]: [Vec<f32>; 3] = [0, 1, 2].map(term);
     let run = RUN * shape.pitch;
     let runs = out.values.chunks_mut(run).zip(a.values.chunks(run).zip(b.values.chunks(run)));
-    unit.enter(
+    simd.enter(
         #[inline(always)]
         || {
             for (out, (a, b)) in runs {
-                for c in (0..shape.pitch).step_by(U::LANES) {
+                for c in (0..shape.pitch).step_by(M::LANES) {
                     let (of_a, of_b, shift) =
-                        (unit.words(&of_a[c..]), unit.words(&of_b[c..]), unit.words(&shift[c..]));
+                        (simd.words(&of_a[c..]), simd.words(&of_b[c..]), simd.words(&shift[c..]));
                     let pixels = a.chunks_exact(shape.pitch).zip(b.chunks_exact(shape.pitch));
                     for (out, (a, b)) in out.chunks_exact_mut(shape.pitch).zip(pixels) {
-                        let sum = unit.mul_add(
-                            unit.load(&a[c..]),
+                        let sum = simd.mul_add(
+                            simd.load(&a[c..]),
                             of_a,
-                            unit.mul_add(unit.load(&b[c..]), of_b, shift),
+                            simd.mul_add(simd.load(&b[c..]), of_b, shift),
                         );
-                        unit.store(unit.max(unit.splat(floor), sum), &mut out[c..]);
+                        simd.store(simd.max(simd.splat(floor), sum), &mut out[c..]);
                     }
                 }
             }
@@ -75,23 +75,23 @@ fn affine<U: Unit>(
 }
 
 /// One normalisation of one batch, by that batch's statistics.
-pub(super) struct BatchNorm<U: Unit> {
-    input: Maps<U::Value>,
+pub(super) struct BatchNorm<M: Microkernel> {
+    input: Maps<M::Value>,
     mean: Vec<f32>,
     variance: Vec<f32>,
     /// The scale over the deviation.
     factor: Vec<f32>,
 }
 
-impl<U: Unit> BatchNorm<U> {
+impl<M: Microkernel> BatchNorm<M> {
     /// Also returns the output, which is at least `floor`.
     pub(super) fn forward(
-        unit: U,
-        input: Maps<U::Value>,
+        simd: M,
+        input: Maps<M::Value>,
         [bias, scale]: [&[f32]; 2],
         floor: f32,
-    ) -> (Self, Maps<U::Value>) {
-        let ([sums, squares], count) = (sums(unit, &input, &input), input.shape.pixels() as f64);
+    ) -> (Self, Maps<M::Value>) {
+        let ([sums, squares], count) = (sums(simd, &input, &input), input.shape.pixels() as f64);
         let moments = sums.iter().zip(squares).map(|(sum, squares)| {
             ((sum / count) as f32, (squares / count - (sum / count).powi(2)).max(0.0) as f32)
         });
@@ -101,14 +101,14 @@ impl<U: Unit> BatchNorm<U> {
             .zip(&variance)
             .map(|(scale, &variance)| scale * inverse_deviation(variance))
             .collect();
-        let output = affine(unit, [&input; 2], |c| [factor[c], 0.0, bias[c] - mean[c] * factor[c]], floor);
+        let output = affine(simd, [&input; 2], |c| [factor[c], 0.0, bias[c] - mean[c] * factor[c]], floor);
         (Self { input, mean, variance, factor }, output)
     }
 
     /// The input's gradient, and then those of the bias and the scale, the mean and the variance.
-    pub(super) fn backward(self, unit: U, gradient: &Maps<U::Value>) -> (Maps<U::Value>, [Vec<f32>; 4]) {
+    pub(super) fn backward(self, simd: M, gradient: &Maps<M::Value>) -> (Maps<M::Value>, [Vec<f32>; 4]) {
         let Self { input, mean, variance, factor } = self;
-        let ([sums, products], count) = (sums(unit, gradient, &input), input.shape.pixels() as f32);
+        let ([sums, products], count) = (sums(simd, gradient, &input), input.shape.pixels() as f32);
         let of_scale =
             |c: usize| (products[c] - sums[c] * f64::from(mean[c])) as f32 * inverse_deviation(variance[c]);
         let of_scale: Vec<_> = (0..sums.len()).map(of_scale).collect();
@@ -117,6 +117,6 @@ impl<U: Unit> BatchNorm<U> {
             let slope = factor[c] / count * of_scale[c] * inverse_deviation(variance[c]);
             [factor[c], -slope, slope * mean[c] - factor[c] / count * of_bias[c]]
         };
-        (affine(unit, [gradient, &input], terms, f32::NEG_INFINITY), [of_bias, of_scale, mean, variance])
+        (affine(simd, [gradient, &input], terms, f32::NEG_INFINITY), [of_bias, of_scale, mean, variance])
     }
 }

@@ -1,12 +1,12 @@
-//! Lays weights and activations out as the matrix products read them.
+//! Lays weights and activations out as the GEMMs read them.
 
 use std::ops::Range;
 
 use bytemuck::{Zeroable, cast_slice};
 
 use super::maps::{Allocator, Buffer, Maps, Shape};
+use crate::net::cpu::microkernel::{Microkernel, Number};
 use crate::net::cpu::plan::GROUP;
-use crate::net::cpu::unit::{Number, Unit};
 
 /// A first column and a width.
 pub(super) type Block = (usize, usize);
@@ -21,7 +21,7 @@ pub(super) struct Wiring {
 }
 
 impl Wiring {
-    /// The runs of channels that the products keep apart, if any: a power of two. A run may hold
+    /// The runs of channels that the GEMMs keep apart, if any: a power of two. A run may hold
     /// several groups, with zero weights between them.
     pub(super) fn span(self) -> Option<usize> {
         let own = self.inputs / self.groups;
@@ -63,21 +63,21 @@ impl Wiring {
 }
 
 /// Padded outputs × taps × padded inputs of a span, with zeros where nothing is joined.
-pub(super) struct Filters<U: Unit> {
-    unit: U,
+pub(super) struct Filters<M: Microkernel> {
+    simd: M,
     wiring: Wiring,
-    values: Buffer<U::Value>,
+    values: Buffer<M::Value>,
     depth: usize,
 }
 
-impl<U: Unit> Filters<U> {
-    pub(super) fn new(unit: U, allocator: &Allocator, wiring: Wiring, weights: &[f32]) -> Self {
+impl<M: Microkernel> Filters<M> {
+    pub(super) fn new(simd: M, allocator: &Allocator, wiring: Wiring, weights: &[f32]) -> Self {
         let (depth, taps) = (wiring.span().unwrap_or(wiring.inputs).next_multiple_of(GROUP), wiring.taps);
         let mut values = allocator.buffer(wiring.outputs.next_multiple_of(GROUP) * taps * depth);
         bytemuck::fill_zeroes(&mut values[wiring.outputs * taps * depth..]);
         let (filters, mut row) = (weights.chunks_exact(weights.len() / wiring.outputs), vec![0.0; depth]);
         let rows = values.chunks_exact_mut(taps * depth);
-        unit.enter(
+        simd.enter(
             #[inline(always)]
             || {
                 for (output, (filter, out)) in filters.zip(rows).enumerate() {
@@ -88,21 +88,21 @@ impl<U: Unit> Filters<U> {
                         {
                             *value = weights[0];
                         }
-                        for (out, row) in out.chunks_exact_mut(U::LANES).zip(row.chunks_exact(U::LANES)) {
-                            unit.store(unit.words(row), out);
+                        for (out, row) in out.chunks_exact_mut(M::LANES).zip(row.chunks_exact(M::LANES)) {
+                            simd.store(simd.words(row), out);
                         }
                     }
                 }
             },
         );
-        Self { unit, wiring, values, depth }
+        Self { simd, wiring, values, depth }
     }
 
-    /// The right matrix of the forward product: a row for each tap and word of inputs.
+    /// The right matrix of the forward GEMM: a row for each tap and word of inputs.
     pub(super) fn by_input(&self, panels: impl Iterator<Item = Block>) -> Buffer<f32> {
         let (wiring, words) = (self.wiring, cast_slice::<_, f32>(&self.values));
         let (used, depth) =
-            (wiring.span().unwrap_or(wiring.inputs).div_ceil(U::PER_WORD), self.depth / U::PER_WORD);
+            (wiring.span().unwrap_or(wiring.inputs).div_ceil(M::PER_WORD), self.depth / M::PER_WORD);
         let mut matrix = self.values.allocator.buffer(words.len() / depth * used);
         for (first, width) in panels {
             let panel = &mut matrix[first * wiring.taps * used..][..width * wiring.taps * used];
@@ -117,28 +117,28 @@ impl<U: Unit> Filters<U> {
     }
 
     /// The right matrix of the input's gradient: a row for each of `taps` and word of outputs.
-    pub(super) fn by_output(&self, taps: &[usize], panels: impl Iterator<Item = Block>) -> Buffer<U::Value> {
+    pub(super) fn by_output(&self, taps: &[usize], panels: impl Iterator<Item = Block>) -> Buffer<M::Value> {
         let (wiring, values) = (self.wiring, &*self.values);
-        let used = wiring.span().unwrap_or(wiring.outputs).next_multiple_of(U::PER_WORD);
+        let used = wiring.span().unwrap_or(wiring.outputs).next_multiple_of(M::PER_WORD);
         let mut matrix =
             self.values.allocator.buffer(wiring.inputs.next_multiple_of(GROUP) * taps.len() * used);
         for (first, width) in panels.filter(|_| !taps.is_empty()) {
             let panel = &mut matrix[first * taps.len() * used..][..width * taps.len() * used];
-            for column in (0..width).step_by(U::LANES) {
+            for column in (0..width).step_by(M::LANES) {
                 let start = wiring.span_start(first + column);
-                self.unit.enter(
+                self.simd.enter(
                     #[inline(always)]
                     || {
                         for (tap, rows) in taps.iter().zip(panel.chunks_exact_mut(width * used)) {
-                            for (word, row) in rows.chunks_exact_mut(width * U::PER_WORD).enumerate() {
+                            for (word, row) in rows.chunks_exact_mut(width * M::PER_WORD).enumerate() {
                                 let run = |output: usize| {
-                                    let filter = (start + word * U::PER_WORD + output) * wiring.taps + tap;
-                                    &values[filter * self.depth + first + column - start..][..U::LANES]
+                                    let filter = (start + word * M::PER_WORD + output) * wiring.taps + tap;
+                                    &values[filter * self.depth + first + column - start..][..M::LANES]
                                 };
-                                interleave::<U>(
+                                interleave::<M>(
                                     run(0),
-                                    run(U::PER_WORD - 1),
-                                    &mut row[column * U::PER_WORD..],
+                                    run(M::PER_WORD - 1),
+                                    &mut row[column * M::PER_WORD..],
                                 );
                             }
                         }
@@ -152,7 +152,7 @@ impl<U: Unit> Filters<U> {
 
 /// Makes a word of each value of `a` and, if a word has two, of `b`.
 #[inline(always)]
-fn interleave<U: Unit>(a: &[U::Value], b: &[U::Value], out: &mut [U::Value]) {
+fn interleave<M: Microkernel>(a: &[M::Value], b: &[M::Value], out: &mut [M::Value]) {
     #[inline(always)]
     fn each<V: Number>(a: &[V], b: &[V], out: &mut [V], per_word: usize) {
         for ((word, &a), &b) in out.chunks_exact_mut(per_word).zip(a).zip(b) {
@@ -160,51 +160,51 @@ fn interleave<U: Unit>(a: &[U::Value], b: &[U::Value], out: &mut [U::Value]) {
         }
     }
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<GROUP>(), b.as_chunks::<GROUP>());
-    let (out, out_rest) = out.split_at_mut(a.len() * GROUP * U::PER_WORD);
-    for ((out, &a), &b) in out.chunks_exact_mut(GROUP * U::PER_WORD).zip(a).zip(b) {
-        each(&a, &b, out, U::PER_WORD);
+    let (out, out_rest) = out.split_at_mut(a.len() * GROUP * M::PER_WORD);
+    for ((out, &a), &b) in out.chunks_exact_mut(GROUP * M::PER_WORD).zip(a).zip(b) {
+        each(&a, &b, out, M::PER_WORD);
     }
-    each(a_rest, b_rest, out_rest, U::PER_WORD);
+    each(a_rest, b_rest, out_rest, M::PER_WORD);
 }
 
-/// `maps` for a product that sums over pixels, so that a word has one channel of several images.
+/// `maps` for a GEMM that sums over pixels, so that a word has one channel of several images.
 /// Each of `blocks` of channels is a batch of its own inside a `border` of zeros, and has the
 /// shape that is returned.
-pub(super) fn across_images<U: Unit>(
-    unit: U,
-    maps: &Maps<U::Value>,
+pub(super) fn across_images<M: Microkernel>(
+    simd: M,
+    maps: &Maps<M::Value>,
     blocks: &[Block],
     border: usize,
-) -> (Buffer<U::Value>, Shape) {
+) -> (Buffer<M::Value>, Shape) {
     let Shape { images, cells: [rows, columns], pitch, .. } = maps.shape;
-    let shape = Shape { images: images.div_ceil(U::PER_WORD), ..maps.shape.padded(border) };
+    let shape = Shape { images: images.div_ceil(M::PER_WORD), ..maps.shape.padded(border) };
     let channels = blocks.last().map_or(0, |(first, width)| first + width);
-    let mut buffer = maps.allocator().buffer(shape.pixels() * channels * U::PER_WORD);
-    let (values, zeros) = (&*maps.values, vec![U::Value::zeroed(); columns * pitch]);
+    let mut buffer = maps.allocator().buffer(shape.pixels() * channels * M::PER_WORD);
+    let (values, zeros) = (&*maps.values, vec![M::Value::zeroed(); columns * pitch]);
     let row = |image: usize, y: usize| {
         values.get(maps.shape.at([image, y, 0]) * pitch..(maps.shape.at([image, y, 0]) + columns) * pitch)
     };
     for &(first, width) in blocks {
-        let (step, count) = (width * U::PER_WORD, width.min(pitch - first));
-        let out = &mut buffer[first * U::PER_WORD * shape.pixels()..][..step * shape.pixels()];
-        unit.enter(
+        let (step, count) = (width * M::PER_WORD, width.min(pitch - first));
+        let out = &mut buffer[first * M::PER_WORD * shape.pixels()..][..step * shape.pixels()];
+        simd.enter(
             #[inline(always)]
             || {
                 let mut done = 0;
                 for i in 0..shape.images * rows {
                     let (pair, y) = (i / rows, i % rows);
-                    let a = row(pair * U::PER_WORD, y).unwrap_or(&zeros);
-                    let b = row((pair + 1) * U::PER_WORD - 1, y).unwrap_or(&zeros);
+                    let a = row(pair * M::PER_WORD, y).unwrap_or(&zeros);
+                    let b = row((pair + 1) * M::PER_WORD - 1, y).unwrap_or(&zeros);
                     let start = shape.at([pair, y + border, border]) * step;
                     bytemuck::fill_zeroes(&mut out[done..start]);
                     done = start + columns * step;
                     if count == pitch {
-                        interleave::<U>(a, b, &mut out[start..done]);
+                        interleave::<M>(a, b, &mut out[start..done]);
                         continue;
                     }
                     let pixels = a.chunks_exact(pitch).zip(b.chunks_exact(pitch));
                     for ((a, b), out) in pixels.zip(out[start..done].chunks_exact_mut(step)) {
-                        interleave::<U>(&a[first..][..count], &b[first..][..count], out);
+                        interleave::<M>(&a[first..][..count], &b[first..][..count], out);
                     }
                 }
                 bytemuck::fill_zeroes(&mut out[done..]);

@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use super::maps::{Maps, Shape};
 use crate::net::Pool;
-use crate::net::cpu::unit::{Number, Unit};
+use crate::net::cpu::microkernel::{Microkernel, Number};
 use crate::net::layer::Op;
 
 /// For each row and each column of a layer's output, those of its input that it is made of.
 /// Upsampling is the mean over a window of one cell.
 pub(super) struct Windows {
     spans: [Vec<Range<usize>>; 2],
-    greatest: bool,
+    max: bool,
 }
 
 impl Windows {
@@ -26,12 +26,12 @@ impl Windows {
                         ..length.min(i * stride + size[axis] - before[axis])
                 }
                 Op::Bins(_) => i * length / count..((i + 1) * length).div_ceil(count),
-                Op::Enlarge(factor) => i / factor..i / factor + 1,
+                Op::Upsample(factor) => i / factor..i / factor + 1,
                 _ => i * length / count..i * length / count + 1,
             };
             (0..count).map(span).collect()
         };
-        Self { spans: [0, 1].map(spans), greatest: matches!(op, Op::Pool(Pool { greatest: true, .. })) }
+        Self { spans: [0, 1].map(spans), max: matches!(op, Op::Pool(Pool { max: true, .. })) }
     }
 
     /// Calls `work` with the start of each output pixel, and those of its input pixels.
@@ -52,27 +52,26 @@ impl Windows {
         }
     }
 
-    pub(super) fn forward<U: Unit>(&self, unit: U, input: &Maps<U::Value>) -> Maps<U::Value> {
+    pub(super) fn forward<M: Microkernel>(&self, simd: M, input: &Maps<M::Value>) -> Maps<M::Value> {
         let (from, values) = (input.shape, &*input.values);
         let mut output =
             Maps::new(input.allocator(), Shape { cells: self.spans.each_ref().map(Vec::len), ..from });
         let out = &mut *output.values;
-        unit.enter(
+        simd.enter(
             #[inline(always)]
             || {
                 self.each(
                     from,
                     #[inline(always)]
                     |at, window| {
-                        let share =
-                            unit.splat(if self.greatest { 1.0 } else { (window.len() as f32).recip() });
-                        for c in (0..from.pitch).step_by(U::LANES) {
-                            let mut all = unit.load(&values[window[0] + c..]);
+                        let fraction = simd.splat(if self.max { 1.0 } else { (window.len() as f32).recip() });
+                        for c in (0..from.pitch).step_by(M::LANES) {
+                            let mut all = simd.load(&values[window[0] + c..]);
                             for cell in &window[1..] {
-                                let value = unit.load(&values[cell + c..]);
-                                all = if self.greatest { unit.max(all, value) } else { unit.add(all, value) };
+                                let value = simd.load(&values[cell + c..]);
+                                all = if self.max { simd.max(all, value) } else { simd.add(all, value) };
                             }
-                            unit.store(unit.mul(all, share), &mut out[at + c..]);
+                            simd.store(simd.mul(all, fraction), &mut out[at + c..]);
                         }
                     },
                 )
@@ -82,16 +81,16 @@ impl Windows {
     }
 
     /// Adds the input's gradient to `result`.
-    pub(super) fn backward<U: Unit>(
+    pub(super) fn backward<M: Microkernel>(
         &self,
-        unit: U,
-        [input, output, gradient]: [&Maps<U::Value>; 3],
-        result: &mut Maps<U::Value>,
+        simd: M,
+        [input, output, gradient]: [&Maps<M::Value>; 3],
+        result: &mut Maps<M::Value>,
     ) {
         let (from, out) = (result.shape, &mut *result.values);
         let (input, output, gradient) = (&*input.values, &*output.values, &*gradient.values);
         let mut left = vec![0.0; from.pitch];
-        unit.enter(
+        simd.enter(
             #[inline(always)]
             || {
                 self.each(
@@ -99,7 +98,7 @@ impl Windows {
                     #[inline(always)]
                     |at, window| {
                         let gradient = &gradient[at..][..from.pitch];
-                        if self.greatest {
+                        if self.max {
                             // Of equal values, the first takes all the gradient.
                             left.iter_mut().zip(gradient).for_each(|(left, value)| *left = value.widen());
                             for &cell in window {
@@ -107,16 +106,16 @@ impl Windows {
                                 for ((left, out), (a, b)) in left.iter_mut().zip(&mut out[cell..]).zip(values)
                                 {
                                     let taken = if a.widen() == b.widen() { *left } else { 0.0 };
-                                    (*left, *out) = (*left - taken, U::narrow(out.widen() + taken));
+                                    (*left, *out) = (*left - taken, M::narrow(out.widen() + taken));
                                 }
                             }
                             return;
                         }
-                        let share = unit.splat((window.len() as f32).recip());
+                        let fraction = simd.splat((window.len() as f32).recip());
                         for &cell in window {
-                            let out = out[cell..].chunks_exact_mut(U::LANES);
-                            for (out, gradient) in out.zip(gradient.chunks_exact(U::LANES)) {
-                                unit.store(unit.mul_add(unit.load(gradient), share, unit.load(out)), out);
+                            let out = out[cell..].chunks_exact_mut(M::LANES);
+                            for (out, gradient) in out.zip(gradient.chunks_exact(M::LANES)) {
+                                simd.store(simd.mul_add(simd.load(gradient), fraction, simd.load(out)), out);
                             }
                         }
                     },

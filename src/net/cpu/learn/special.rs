@@ -1,9 +1,9 @@
 //! The layers that only one paper has, and their gradients: the σ step and the GCN's aggregation.
 
 use super::maps::{Maps, Shape};
+use crate::net::cpu::microkernel::{Microkernel, Number};
 use crate::net::cpu::plan::GROUP;
 use crate::net::cpu::sigma::{AXES, sigma};
-use crate::net::cpu::unit::{Number, Unit};
 use crate::net::params::SIGMA_EPSILON;
 
 /// The coordinates of up to [`GROUP`] points, axis by axis.
@@ -16,12 +16,12 @@ fn by_axis<V: Number>(points: &[[V; AXES]]) -> [[f32; GROUP]; AXES] {
     axes
 }
 
-pub(super) fn sigma_forward<U: Unit>(unit: U, input: &Maps<U::Value>) -> Maps<U::Value> {
+pub(super) fn sigma_forward<M: Microkernel>(simd: M, input: &Maps<M::Value>) -> Maps<M::Value> {
     let (from, count) = (input.shape, input.shape.channels / AXES);
     let mut output = Maps::new(input.allocator(), Shape::new(from.images, from.cells, count));
     let pixels =
         input.values.chunks_exact(from.pitch).zip(output.values.chunks_exact_mut(output.shape.pitch));
-    unit.enter(
+    simd.enter(
         #[inline(always)]
         || {
             for (pixel, out) in pixels {
@@ -29,9 +29,9 @@ pub(super) fn sigma_forward<U: Unit>(unit: U, input: &Maps<U::Value>) -> Maps<U:
                     pixel.as_chunks().0[..count].chunks(GROUP).zip(out.as_chunks_mut::<GROUP>().0)
                 {
                     let [x, y, z] = by_axis(points);
-                    for i in (0..GROUP).step_by(U::LANES) {
-                        let point = [unit.words(&x[i..]), unit.words(&y[i..]), unit.words(&z[i..])];
-                        unit.store(sigma(unit, point), &mut out[i..]);
+                    for i in (0..GROUP).step_by(M::LANES) {
+                        let point = [simd.words(&x[i..]), simd.words(&y[i..]), simd.words(&z[i..])];
+                        simd.store(sigma(simd, point), &mut out[i..]);
                     }
                 }
                 bytemuck::fill_zeroes(&mut out[count..]);
@@ -59,27 +59,27 @@ fn sigma_slope(point: [f32; AXES]) -> [f32; AXES] {
     pulls
 }
 
-pub(super) fn sigma_backward<U: Unit>(
-    unit: U,
-    input: &Maps<U::Value>,
-    gradient: &Maps<U::Value>,
-) -> Maps<U::Value> {
+pub(super) fn sigma_backward<M: Microkernel>(
+    simd: M,
+    input: &Maps<M::Value>,
+    gradient: &Maps<M::Value>,
+) -> Maps<M::Value> {
     let (from, mut result) = (input.shape, Maps::new(input.allocator(), input.shape));
     let pixels =
         input.values.chunks_exact(from.pitch).zip(gradient.values.chunks_exact(gradient.shape.pitch));
     let pixels = pixels.zip(result.values.chunks_exact_mut(from.pitch));
-    unit.enter(
+    simd.enter(
         #[inline(always)]
         || {
             for ((pixel, gradient), out) in pixels {
                 let points = pixel[..from.channels].as_chunks().0.chunks(GROUP);
                 let out = out[..from.channels].as_chunks_mut::<AXES>().0.chunks_mut(GROUP);
                 for ((points, gradient), out) in points.zip(gradient.as_chunks::<GROUP>().0).zip(out) {
-                    let ([x, y, z], mut slopes) = (by_axis(points), [[U::narrow(0.0); AXES]; GROUP]);
+                    let ([x, y, z], mut slopes) = (by_axis(points), [[M::narrow(0.0); AXES]; GROUP]);
                     for i in 0..GROUP {
                         let slope = sigma_slope([x[i], y[i], z[i]]);
                         (0..AXES)
-                            .for_each(|axis| slopes[i][axis] = U::narrow(slope[axis] * gradient[i].widen()));
+                            .for_each(|axis| slopes[i][axis] = M::narrow(slope[axis] * gradient[i].widen()));
                     }
                     out.copy_from_slice(&slopes[..out.len()]);
                 }
@@ -91,28 +91,28 @@ pub(super) fn sigma_backward<U: Unit>(
 
 /// Each cell as a sum of the cells in its row. See [`Graph::mix`](crate::net::Graph::mix).
 /// With `transposed` weights, it gives the gradient of those cells.
-pub(super) fn mix<U: Unit>(
-    unit: U,
-    input: &Maps<U::Value>,
-    weights: &Maps<U::Value>,
+pub(super) fn mix<M: Microkernel>(
+    simd: M,
+    input: &Maps<M::Value>,
+    weights: &Maps<M::Value>,
     transposed: bool,
-) -> Maps<U::Value> {
+) -> Maps<M::Value> {
     let (Shape { cells: [_, columns], pitch, .. }, step) = (input.shape, weights.shape.pitch);
     let mut output = Maps::new(input.allocator(), input.shape);
     let rows = input.values.chunks_exact(columns * pitch).zip(weights.values.chunks_exact(columns * step));
     let rows = rows.zip(output.values.chunks_exact_mut(columns * pitch));
     let [down, across] = if transposed { [1, step] } else { [step, 1] };
-    unit.enter(
+    simd.enter(
         #[inline(always)]
         || {
             for ((row, weights), out) in rows {
-                for at in (0..columns * pitch).step_by(U::LANES) {
-                    let mut sum = unit.splat(0.0);
+                for at in (0..columns * pitch).step_by(M::LANES) {
+                    let mut sum = simd.splat(0.0);
                     for (j, cell) in row.chunks_exact(pitch).enumerate() {
-                        let weight = unit.splat(weights[at / pitch * down + j * across].widen());
-                        sum = unit.mul_add(unit.load(&cell[at % pitch..]), weight, sum);
+                        let weight = simd.splat(weights[at / pitch * down + j * across].widen());
+                        sum = simd.mul_add(simd.load(&cell[at % pitch..]), weight, sum);
                     }
-                    unit.store(sum, &mut out[at..]);
+                    simd.store(sum, &mut out[at..]);
                 }
             }
         },

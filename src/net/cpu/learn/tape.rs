@@ -13,24 +13,24 @@ use super::maps::{Allocator, Maps, Shape};
 use super::norm::{BatchNorm, inverse_deviation, sums};
 use super::resample::{Windows, shuffle};
 use super::special::{mix, mix_weights_gradient, sigma_backward, sigma_forward};
+use crate::net::cpu::microkernel::Microkernel;
 use crate::net::cpu::plan::GROUP;
-use crate::net::cpu::unit::Unit;
 use crate::net::layer::{Layer, Op};
 use crate::net::params::ConvParams;
 use crate::net::{Graph, Input, Node};
 
 /// A convolution, with its normalisation folded in unless that goes by the batch.
-struct Packed<U: Unit, const VECTORS: usize, const PIXELS: usize> {
-    convolution: Convolution<U, VECTORS, PIXELS>,
+struct Packed<M: Microkernel, const VECTORS: usize, const PIXELS: usize> {
+    convolution: Convolution<M, VECTORS, PIXELS>,
     /// Padded as the outputs are.
     bias: Vec<f32>,
     state: ConvState,
 }
 
-struct Network<U: Unit, const VECTORS: usize, const PIXELS: usize> {
-    unit: U,
+struct Network<M: Microkernel, const VECTORS: usize, const PIXELS: usize> {
+    simd: M,
     graph: Graph,
-    convs: HashMap<usize, Packed<U, VECTORS, PIXELS>>,
+    convs: HashMap<usize, Packed<M, VECTORS, PIXELS>>,
     allocator: Allocator,
 }
 
@@ -44,8 +44,8 @@ fn tracked(graph: &Graph, input: bool, learns: impl Fn(usize) -> bool) -> Vec<bo
 }
 
 /// `graph` with the `states` of its convolutions, by layer.
-pub(in crate::net::cpu) fn prepare<U: Unit, const VECTORS: usize, const PIXELS: usize>(
-    unit: U,
+pub(in crate::net::cpu) fn prepare<M: Microkernel, const VECTORS: usize, const PIXELS: usize>(
+    simd: M,
     graph: &Graph,
     states: States,
     allocator: &Allocator,
@@ -61,12 +61,12 @@ pub(in crate::net::cpu) fn prepare<U: Unit, const VECTORS: usize, const PIXELS: 
             .map_or((&state.tensors[0], Vec::new()), |folded| (&folded.weight, folded.bias.clone()));
         bias.resize(conv.outputs.next_multiple_of(GROUP), 0.0);
         let convolution =
-            Convolution::new(unit, allocator, (conv, graph.channels(input)), weights, tracked[input.0]);
+            Convolution::new(simd, allocator, (conv, graph.channels(input)), weights, tracked[input.0]);
         (i, Packed { convolution, bias, state })
     };
     let convs = states.into_par_iter().map(pack).collect();
-    Arc::new(Network::<U, VECTORS, PIXELS> {
-        unit,
+    Arc::new(Network::<M, VECTORS, PIXELS> {
+        simd,
         graph: graph.clone(),
         convs,
         allocator: allocator.clone(),
@@ -74,24 +74,26 @@ pub(in crate::net::cpu) fn prepare<U: Unit, const VECTORS: usize, const PIXELS: 
 }
 
 /// What a layer keeps for its gradient, beside the values that it read and made.
-enum Saved<U: Unit> {
+enum Saved<M: Microkernel> {
     Nothing,
-    Norm(BatchNorm<U>),
+    Norm(BatchNorm<M>),
     Windows(Windows),
-    Mask(Maps<U::Value>),
+    Mask(Maps<M::Value>),
 }
 
 /// One run of a network.
-struct Tape<U: Unit, const VECTORS: usize, const PIXELS: usize> {
-    network: Arc<Network<U, VECTORS, PIXELS>>,
+struct Tape<M: Microkernel, const VECTORS: usize, const PIXELS: usize> {
+    network: Arc<Network<M, VECTORS, PIXELS>>,
     tracked: Vec<bool>,
     /// For each layer so far. A ReLU that is fused into the layer before it shares that one's.
-    values: Vec<Arc<Maps<U::Value>>>,
-    saved: Vec<Saved<U>>,
-    gradients: Vec<Option<Maps<U::Value>>>,
+    values: Vec<Arc<Maps<M::Value>>>,
+    saved: Vec<Saved<M>>,
+    gradients: Vec<Option<Maps<M::Value>>>,
 }
 
-impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Differentiable for Network<U, VECTORS, PIXELS> {
+impl<M: Microkernel, const VECTORS: usize, const PIXELS: usize> Differentiable
+    for Network<M, VECTORS, PIXELS>
+{
     fn forward(
         self: Arc<Self>,
         batch: Batch<'_>,
@@ -151,7 +153,7 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Differentiable for Netw
     }
 }
 
-impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Tape<U, VECTORS, PIXELS> {
+impl<M: Microkernel, const VECTORS: usize, const PIXELS: usize> Tape<M, VECTORS, PIXELS> {
     /// Layer number `i`. `floor` is its least result.
     fn forward(
         &self,
@@ -159,10 +161,10 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Tape<U, VECTORS, PIXELS
         layer: &Layer,
         floor: f32,
         dropout: &mut dyn FnMut() -> f32,
-    ) -> (Maps<U::Value>, Saved<U>) {
-        let (Network { unit, convs, allocator, .. }, input) =
+    ) -> (Maps<M::Value>, Saved<M>) {
+        let (Network { simd, convs, allocator, .. }, input) =
             (&*self.network, |k: usize| &*self.values[layer.inputs[k].0]);
-        let (unit, x) = (*unit, input(0));
+        let (simd, x) = (*simd, input(0));
         let blank = |cells| Maps::new(allocator, Shape::new(x.shape.images, cells, layer.channels));
         let output = match &layer.op {
             Op::Input(_) => unreachable!("only the first layer is an input"),
@@ -171,35 +173,35 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Tape<U, VECTORS, PIXELS
                     && state.batch_statistics =>
             {
                 let y = convolution.forward(x, bias, f32::NEG_INFINITY);
-                let (norm, y) = BatchNorm::forward(unit, y, [&state.tensors[1], &state.tensors[2]], floor);
+                let (norm, y) = BatchNorm::forward(simd, y, [&state.tensors[1], &state.tensors[2]], floor);
                 return (y, Saved::Norm(norm));
             }
             Op::Conv(_) => convs[&i].convolution.forward(x, &convs[&i].bias, floor),
             Op::Relu => zipped(
-                unit,
+                simd,
                 [x; 2],
                 #[inline(always)]
-                |x, _| unit.max(unit.splat(0.0), x),
+                |x, _| simd.max(simd.splat(0.0), x),
             ),
             Op::Add => zipped(
-                unit,
+                simd,
                 [x, input(1)],
                 #[inline(always)]
-                |a, b| unit.max(unit.splat(floor), unit.add(a, b)),
+                |a, b| simd.max(simd.splat(floor), simd.add(a, b)),
             ),
             Op::Concat => {
                 let (mut joined, mut place) = (blank(x.shape.cells), 0);
                 for part in (0..layer.inputs.len()).map(input) {
-                    move_channels::<U, false>(unit, (part, 0), (&mut joined, place), part.shape.channels);
+                    move_channels::<M, false>(simd, (part, 0), (&mut joined, place), part.shape.channels);
                     place += part.shape.channels;
                 }
                 joined
             }
             Op::Slice(start) => self.sliced(x, *start, layer.channels),
-            Op::Pool(_) | Op::Enlarge(_) | Op::Bins(_) | Op::Spread => {
+            Op::Pool(_) | Op::Upsample(_) | Op::Bins(_) | Op::Spread => {
                 let cells = self.values[0].shape.cells.map(|side| side.div_ceil(layer.stride));
                 let windows = Windows::new(&layer.op, x.shape.cells, cells);
-                return (windows.forward(unit, x), Saved::Windows(windows));
+                return (windows.forward(simd, x), Saved::Windows(windows));
             }
             Op::Shuffle | Op::Unfold => {
                 let mut fine = blank(x.shape.cells.map(|side| 2 * side));
@@ -207,40 +209,40 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Tape<U, VECTORS, PIXELS
                 shuffle(&layer.op, shapes, |coarse, fine| to[fine] = from[coarse]);
                 fine
             }
-            Op::Sigma => sigma_forward(unit, x),
-            Op::Mix => mix(unit, x, input(1), false),
+            Op::Sigma => sigma_forward(simd, x),
+            Op::Mix => mix(simd, x, input(1), false),
             Op::Dropout => {
                 let mut mask = blank(x.shape.cells);
-                mask.values.fill_with(|| U::narrow(dropout()));
+                mask.values.fill_with(|| M::narrow(dropout()));
                 return (self.masked(x, &mask), Saved::Mask(mask));
             }
         };
         (output, Saved::Nothing)
     }
 
-    fn sliced(&self, maps: &Maps<U::Value>, start: usize, count: usize) -> Maps<U::Value> {
+    fn sliced(&self, maps: &Maps<M::Value>, start: usize, count: usize) -> Maps<M::Value> {
         let mut part = Maps::new(maps.allocator(), Shape::new(maps.shape.images, maps.shape.cells, count));
-        move_channels::<U, false>(self.network.unit, (maps, start), (&mut part, 0), count);
+        move_channels::<M, false>(self.network.simd, (maps, start), (&mut part, 0), count);
         part
     }
 
-    fn masked(&self, maps: &Maps<U::Value>, mask: &Maps<U::Value>) -> Maps<U::Value> {
-        let unit = self.network.unit;
+    fn masked(&self, maps: &Maps<M::Value>, mask: &Maps<M::Value>) -> Maps<M::Value> {
+        let simd = self.network.simd;
         zipped(
-            unit,
+            simd,
             [maps, mask],
             #[inline(always)]
-            |value, mask| unit.mul(value, mask),
+            |value, mask| simd.mul(value, mask),
         )
     }
 
     /// Adds to the gradient of `node`, if that is needed.
-    fn add(&mut self, node: Node, gradient: impl FnOnce(&Self) -> Maps<U::Value>) {
+    fn add(&mut self, node: Node, gradient: impl FnOnce(&Self) -> Maps<M::Value>) {
         if self.tracked[node.0] {
             let gradient = gradient(self);
             match &mut self.gradients[node.0] {
-                Some(sum) => move_channels::<U, true>(
-                    self.network.unit,
+                Some(sum) => move_channels::<M, true>(
+                    self.network.simd,
                     (&gradient, 0),
                     (sum, 0),
                     gradient.shape.pitch,
@@ -251,7 +253,7 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Tape<U, VECTORS, PIXELS
     }
 
     /// The gradient of `node` so far, to be added to.
-    fn sum(&mut self, node: Node) -> &mut Maps<U::Value> {
+    fn sum(&mut self, node: Node) -> &mut Maps<M::Value> {
         self.gradients[node.0]
             .get_or_insert_with(|| Maps::zeros(&self.network.allocator, self.values[node.0].shape))
     }
@@ -276,17 +278,17 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Tape<U, VECTORS, PIXELS
     /// Passes `gradient` on to `node`, and returns those of the convolution's tensors if it learns.
     fn through_conv(
         &mut self,
-        Packed { convolution, state, .. }: &Packed<U, VECTORS, PIXELS>,
+        Packed { convolution, state, .. }: &Packed<M, VECTORS, PIXELS>,
         node: Node,
-        saved: Saved<U>,
-        gradient: Maps<U::Value>,
+        saved: Saved<M>,
+        gradient: Maps<M::Value>,
     ) -> Option<Vec<Vec<f32>>> {
-        let (unit, input) = (self.network.unit, &*self.values[node.0]);
+        let (simd, input) = (self.network.simd, &*self.values[node.0]);
         let (gradient, others) = if let Saved::Norm(norm) = saved {
-            let (gradient, others) = norm.backward(unit, &gradient);
+            let (gradient, others) = norm.backward(simd, &gradient);
             (gradient, others.into())
         } else {
-            let [of_bias, _] = sums(unit, &gradient, &gradient);
+            let [of_bias, _] = sums(simd, &gradient, &gradient);
             (gradient, vec![of_bias.into_iter().map(|sum| sum as f32).collect()])
         };
         let (so_far, wanted) = (self.gradients[node.0].take(), self.tracked[node.0]);
@@ -302,17 +304,17 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Tape<U, VECTORS, PIXELS
     fn through(
         &mut self,
         layer: &Layer,
-        output: &Maps<U::Value>,
-        saved: Saved<U>,
-        mut gradient: Maps<U::Value>,
+        output: &Maps<M::Value>,
+        saved: Saved<M>,
+        mut gradient: Maps<M::Value>,
     ) {
-        let (unit, node) = (self.network.unit, layer.inputs[0]);
+        let (simd, node) = (self.network.simd, layer.inputs[0]);
         let x = Arc::clone(&self.values[node.0]);
         match (&layer.op, saved) {
-            (_, Saved::Windows(windows)) => windows.backward(unit, [&x, output, &gradient], self.sum(node)),
+            (_, Saved::Windows(windows)) => windows.backward(simd, [&x, output, &gradient], self.sum(node)),
             (_, Saved::Mask(mask)) => self.add(node, |tape| tape.masked(&gradient, &mask)),
             (Op::Relu, _) => {
-                relu_backward(unit, output, &mut gradient);
+                relu_backward(simd, output, &mut gradient);
                 self.add(node, |_| gradient);
             }
             (Op::Add, _) => {
@@ -328,7 +330,7 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Tape<U, VECTORS, PIXELS
                 }
             }
             (Op::Slice(start), _) => {
-                move_channels::<U, true>(unit, (&gradient, 0), (self.sum(node), *start), layer.channels)
+                move_channels::<M, true>(simd, (&gradient, 0), (self.sum(node), *start), layer.channels)
             }
             (Op::Shuffle | Op::Unfold, _) => {
                 let mut coarse = Maps::new(x.allocator(), x.shape);
@@ -336,10 +338,10 @@ impl<U: Unit, const VECTORS: usize, const PIXELS: usize> Tape<U, VECTORS, PIXELS
                 shuffle(&layer.op, [x.shape, gradient.shape], |coarse, fine| to[coarse] = from[fine]);
                 self.add(node, |_| coarse);
             }
-            (Op::Sigma, _) => self.add(node, |_| sigma_backward(unit, &x, &gradient)),
+            (Op::Sigma, _) => self.add(node, |_| sigma_backward(simd, &x, &gradient)),
             (Op::Mix, _) => {
                 let weights = Arc::clone(&self.values[layer.inputs[1].0]);
-                self.add(node, |_| mix(unit, &gradient, &weights, true));
+                self.add(node, |_| mix(simd, &gradient, &weights, true));
                 self.add(layer.inputs[1], |_| mix_weights_gradient(&x, &gradient, weights.shape));
             }
             _ => unreachable!("the other layers have weights or save something"),

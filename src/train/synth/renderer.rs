@@ -4,18 +4,18 @@ use std::path::Path;
 
 use super::art::Art;
 use super::display::{Dots, Segments};
-use super::fonts::{Face, Letter, Shaped, Shelf, shelves};
+use super::fonts::{Face, FontSet, Letter, Shaped, font_sets};
 use super::outline::Outline;
 use super::scripts::{Matter, Script, Style};
 use crate::dataset::read_text;
 use crate::geometry::{Point, Rect};
-use crate::net::Dice;
+use crate::net::Rng;
 use crate::{Error, Result};
 
 /// The fonts and the user's words.
-pub(super) struct Hands {
-    shelves: Vec<Shelf>,
-    /// How often each shelf is written from.
+pub(super) struct FontLibrary {
+    font_sets: Vec<FontSet>,
+    /// How often each font set is written from.
     weights: Vec<(f32, usize)>,
     words: Vec<String>,
 }
@@ -31,7 +31,7 @@ enum Medium {
 
 /// One face and one manner.
 #[derive(Clone, Copy)]
-pub(super) struct Hand<'a> {
+pub(super) struct TextRenderer<'a> {
     face: &'a Face,
     script: Option<&'static Script>,
     words: &'a [String],
@@ -40,9 +40,9 @@ pub(super) struct Hand<'a> {
     /// Between letters, in ems.
     pub(super) tracking: f32,
     pub(super) matter: Matter,
-    /// The share of words that are numbers.
+    /// The fraction of words that are numbers.
     numbers: f32,
-    /// The share of words that have a raised or lowered mark.
+    /// The fraction of words that have a raised or lowered mark.
     indices: f32,
 }
 
@@ -60,15 +60,15 @@ fn read_words(path: &Path) -> Result<Vec<String>> {
     Err(Error::InvalidArt(cause.into()).in_file(path))
 }
 
-impl Hands {
+impl FontLibrary {
     pub(super) fn new(art: &Art) -> Result<Self> {
         let words = art.words.as_deref().map(read_words).transpose()?.unwrap_or_default();
-        let shelves = shelves(&art.fonts, art.system_fonts, &words)?;
-        let weight = |shelf: &Shelf| {
-            shelf.script.map_or(1.0, |script| if words.is_empty() { script.weight } else { 0.0 })
+        let font_sets = font_sets(&art.fonts, art.system_fonts, &words)?;
+        let weight = |font_set: &FontSet| {
+            font_set.script.map_or(1.0, |script| if words.is_empty() { script.weight } else { 0.0 })
         };
         let weights: Vec<_> =
-            shelves.iter().map(weight).zip(0..).filter(|&(weight, _)| weight > 0.0).collect();
+            font_sets.iter().map(weight).zip(0..).filter(|&(weight, _)| weight > 0.0).collect();
         match (&art.words, art.fonts.first()) {
             (Some(path), _) if weights.is_empty() => {
                 Err(Error::InvalidArt("none of the fonts can write its words".into()).in_file(path))
@@ -77,84 +77,85 @@ impl Hands {
                 "the fonts have no script that words can be made up in: give a list of words".into(),
             )
             .in_file(path)),
-            _ => Ok(Self { shelves, weights, words }),
+            _ => Ok(Self { font_sets, weights, words }),
         }
     }
 
     /// With `prose`, it is the manner of running text, and otherwise that of a sign.
-    pub(super) fn any(&self, dice: &mut Dice, prose: bool) -> Hand<'_> {
-        let shelf = &self.shelves[dice.weighted(&self.weights)];
-        let face = dice.among(&shelf.faces);
-        self.hand(dice, shelf, face, prose)
+    pub(super) fn any(&self, rng: &mut Rng, prose: bool) -> TextRenderer<'_> {
+        let font_set = &self.font_sets[rng.weighted(&self.weights)];
+        let face = rng.among(&font_set.faces);
+        self.renderer(rng, font_set, face, prose)
     }
 
-    fn shelves(&self, style: Style) -> impl Iterator<Item = &Shelf> {
-        let written = self.weights.iter().map(|&(_, i)| &self.shelves[i]);
-        written.filter(move |shelf| shelf.script.is_some_and(|script| script.style == style))
+    fn font_sets(&self, style: Style) -> impl Iterator<Item = &FontSet> {
+        let written = self.weights.iter().map(|&(_, i)| &self.font_sets[i]);
+        written.filter(move |font_set| font_set.script.is_some_and(|script| script.style == style))
     }
 
     /// For running text in a script of this style, if there is a font for one.
-    pub(super) fn of_style(&self, dice: &mut Dice, style: Style) -> Option<Hand<'_>> {
-        let shelves = Some(Vec::from_iter(self.shelves(style))).filter(|shelves| !shelves.is_empty())?;
-        let shelf = dice.of(&shelves);
-        let face = dice.among(&shelf.faces);
-        Some(self.hand(dice, shelf, face, true))
+    pub(super) fn of_style(&self, rng: &mut Rng, style: Style) -> Option<TextRenderer<'_>> {
+        let font_sets =
+            Some(Vec::from_iter(self.font_sets(style))).filter(|font_sets| !font_sets.is_empty())?;
+        let font_set = rng.of(&font_sets);
+        let face = rng.among(&font_set.faces);
+        Some(self.renderer(rng, font_set, face, true))
     }
 
     /// For Latin letters of one width, if there is such a font.
-    pub(super) fn monospaced(&self, dice: &mut Dice) -> Option<Hand<'_>> {
-        let shelf = self.shelves(Style::Latin).next()?;
-        let faces: Vec<_> = shelf.faces.iter().filter(|face| face.monospaced).collect();
-        let face = (!faces.is_empty()).then(|| dice.of(&faces))?;
-        Some(Hand { tracking: 0.0, ..self.hand(dice, shelf, face, true) })
+    pub(super) fn monospaced(&self, rng: &mut Rng) -> Option<TextRenderer<'_>> {
+        let font_set = self.font_sets(Style::Latin).next()?;
+        let faces: Vec<_> = font_set.faces.iter().filter(|face| face.monospaced).collect();
+        let face = (!faces.is_empty()).then(|| rng.of(&faces))?;
+        Some(TextRenderer { tracking: 0.0, ..self.renderer(rng, font_set, face, true) })
     }
 
-    fn hand<'a>(
+    fn renderer<'a>(
         &'a self,
-        dice: &mut Dice,
-        Shelf { script, .. }: &Shelf,
+        rng: &mut Rng,
+        FontSet { script, .. }: &FontSet,
         face: &'a Face,
         prose: bool,
-    ) -> Hand<'a> {
+    ) -> TextRenderer<'a> {
         let [upper, title, lower] = if prose { [1.0, 1.0, 6.0] } else { [4.0, 3.0, 2.0] };
         let cases: [(f32, Case); 3] = [(upper, str::to_uppercase), (title, titled), (lower, str::to_owned)];
         let trackings = [
             (6.0, 0.0),
-            (3.0, dice.between(-0.04, 0.12)),
-            (if prose { 0.0 } else { 1.2 }, dice.between(0.1, 0.7)),
+            (3.0, rng.between(-0.04, 0.12)),
+            (if prose { 0.0 } else { 1.2 }, rng.between(0.1, 0.7)),
         ];
-        let mut hand = Hand {
+        let mut renderer = TextRenderer {
             face,
             medium: Medium::Type,
-            matter: if dice.chance(0.08) { Matter::Accented } else { Matter::Words },
-            indices: if prose && dice.chance(0.12) { 0.4 } else { 0.0 },
+            matter: if rng.chance(0.08) { Matter::Accented } else { Matter::Words },
+            indices: if prose && rng.chance(0.12) { 0.4 } else { 0.0 },
             script: *script,
             words: &self.words,
-            case: if script.is_some() { dice.weighted(&cases) } else { str::to_owned },
-            tracking: dice.weighted(&trackings),
-            numbers: dice.of(&[0.05, 0.1, 0.2]),
+            case: if script.is_some() { rng.weighted(&cases) } else { str::to_owned },
+            tracking: rng.weighted(&trackings),
+            numbers: rng.of(&[0.05, 0.1, 0.2]),
         };
-        if hand.style() == Style::Joined {
-            hand.tracking = 0.0;
+        if renderer.style() == Style::Joined {
+            renderer.tracking = 0.0;
         }
-        hand
+        renderer
     }
 
     /// Something of about an em that is not text, with its foot on the baseline.
-    pub(super) fn icon(&self, dice: &mut Dice) -> Outline {
-        let symbols = self.shelves.iter().find_map(|shelf| {
-            Some((shelf.script.filter(|script| script.style == Style::Symbols)?, &shelf.faces))
+    pub(super) fn icon(&self, rng: &mut Rng) -> Outline {
+        let symbols = self.font_sets.iter().find_map(|font_set| {
+            Some((font_set.script.filter(|script| script.style == Style::Symbols)?, &font_set.faces))
         });
         let symbol = symbols
-            .filter(|_| dice.chance(0.6))
-            .and_then(|(script, faces)| dice.among(faces).shape(&script.word(dice), 0.0));
+            .filter(|_| rng.chance(0.6))
+            .and_then(|(script, faces)| rng.among(faces).shape(&script.word(rng), 0.0));
         symbol.map(|mut shaped| shaped.letters.remove(0).outline).unwrap_or_else(|| {
-            let (corners, pull) = (dice.count(3, 16), dice.of(&[0.0, 0.25, 0.55]));
+            let (corners, pull) = (rng.count(3, 16), rng.of(&[0.0, 0.25, 0.55]));
             let mut icon =
                 Outline::round(Rect::new(0.0, -0.85, 0.95, 0.95), corners, |i| pull * (i % 2) as f32);
-            if dice.chance(0.4) {
+            if rng.chance(0.4) {
                 // Mirrored, so that it winds the other way and makes a hole.
-                let hole = Outline::round(Rect::new(-0.15, -0.15, 0.3, 0.3), dice.count(3, 6), |_| 0.0);
+                let hole = Outline::round(Rect::new(-0.15, -0.15, 0.3, 0.3), rng.count(3, 6), |_| 0.0);
                 icon.add(hole.moved(|point| Point::new(0.475 - point.x, point.y - 0.375)));
             }
             icon
@@ -162,7 +163,7 @@ impl Hands {
     }
 }
 
-impl Hand<'_> {
+impl TextRenderer<'_> {
     /// The user's words may be in any script, so they are taken to be joined.
     pub(super) fn style(&self) -> Style {
         self.script.map_or(Style::Joined, |script| script.style)
@@ -182,20 +183,15 @@ impl Hand<'_> {
     }
 
     /// It then writes only numbers.
-    pub(super) fn in_segments(self, dice: &mut Dice) -> Self {
-        Self {
-            medium: Medium::Segments(Segments::any(dice)),
-            matter: Matter::Readings,
-            tracking: 0.0,
-            ..self
-        }
+    pub(super) fn in_segments(self, rng: &mut Rng) -> Self {
+        Self { medium: Medium::Segments(Segments::any(rng)), matter: Matter::Readings, tracking: 0.0, ..self }
     }
 
     /// Perhaps in segments or in dots, if an em of `height` pixels can show them.
-    pub(super) fn on_display(self, dice: &mut Dice, height: f32) -> Self {
-        match dice.between(0.0, 1.0) {
-            ..0.45 => self.in_segments(dice),
-            ..0.7 if height > 18.0 => Self { medium: Medium::Dots(Dots::any(dice)), tracking: 0.06, ..self },
+    pub(super) fn on_display(self, rng: &mut Rng, height: f32) -> Self {
+        match rng.between(0.0, 1.0) {
+            ..0.45 => self.in_segments(rng),
+            ..0.7 if height > 18.0 => Self { medium: Medium::Dots(Dots::any(rng)), tracking: 0.06, ..self },
             _ => self,
         }
     }
@@ -219,11 +215,11 @@ impl Hand<'_> {
     }
 
     /// `word` with a footnote's mark or an index, which is part of it.
-    fn indexed(&self, dice: &mut Dice, (text, mut word): (String, Shaped)) -> Option<(String, Shaped)> {
-        let form = dice.of(&["9", "9", "9", "99", "9,9", "*", "†", "a", "b", "n", "i"]);
-        let ((mark, shaped), size) = (self.write(&Matter::filled(dice, form))?, dice.between(0.55, 0.72));
+    fn indexed(&self, rng: &mut Rng, (text, mut word): (String, Shaped)) -> Option<(String, Shaped)> {
+        let form = rng.of(&["9", "9", "9", "99", "9,9", "*", "†", "a", "b", "n", "i"]);
+        let ((mark, shaped), size) = (self.write(&Matter::filled(rng, form))?, rng.between(0.55, 0.72));
         let origin =
-            Point::new(word.advance + 0.04, if dice.chance(0.7) { dice.between(-0.48, -0.32) } else { 0.2 });
+            Point::new(word.advance + 0.04, if rng.chance(0.7) { rng.between(-0.48, -0.32) } else { 0.2 });
         let small = |letter: Letter| Letter {
             outline: letter.outline.moved(|point| origin + point * size),
             ..letter
@@ -234,26 +230,24 @@ impl Hand<'_> {
     }
 
     /// A word that the face can write, if one is soon found.
-    pub(super) fn word(&self, dice: &mut Dice) -> Option<(String, Shaped)> {
+    pub(super) fn word(&self, rng: &mut Rng) -> Option<(String, Shaped)> {
         (0..12).find_map(|_| {
             let text = match self.script {
                 Some(script) if script.style == Style::Latin => match self.matter {
-                    Matter::Words | Matter::Accented if dice.chance(self.numbers) => {
-                        Matter::Numbers.word(dice)
-                    }
+                    Matter::Words | Matter::Accented if rng.chance(self.numbers) => Matter::Numbers.word(rng),
                     Matter::Words | Matter::Accented => {
-                        let word = self.matter.word(dice);
+                        let word = self.matter.word(rng);
                         let word = self.write(&(self.case)(&word))?;
-                        return if dice.chance(self.indices) { self.indexed(dice, word) } else { Some(word) };
+                        return if rng.chance(self.indices) { self.indexed(rng, word) } else { Some(word) };
                     }
-                    matter => matter.word(dice),
+                    matter => matter.word(rng),
                 },
                 Some(script) if script.style == Style::Square => {
-                    let signs = script.word(dice) + &script.word(dice);
-                    signs.chars().filter(|&sign| self.face.has(sign)).take(dice.count(2, 9)).collect()
+                    let signs = script.word(rng) + &script.word(rng);
+                    signs.chars().filter(|&sign| self.face.has(sign)).take(rng.count(2, 9)).collect()
                 }
-                Some(script) => (self.case)(&script.word(dice)),
-                None => dice.among(self.words).clone(),
+                Some(script) => (self.case)(&script.word(rng)),
+                None => rng.among(self.words).clone(),
             };
             self.write(&text)
         })

@@ -1,4 +1,4 @@
-//! One forward and backward pass of networks that are being trained.
+//! Backpropagation of one micro-batch through networks that are being trained.
 
 use std::collections::HashMap;
 use std::sync::{Arc, PoisonError};
@@ -9,15 +9,15 @@ use ndarray::Array4;
 
 use super::backend::{read, tensor};
 use super::layers::{Walk, Weighted, convolved, packed, relu_if, unpacked};
-use super::own::{self, Mailbox};
+use super::native::{self, Mailbox};
 use super::trainee::{Gradients, Parameter, Part, Snapshot};
-use crate::net::Dice;
+use crate::net::Rng;
 use crate::net::cpu::learn::Batch;
 use crate::net::params::NORM_EPSILON;
 use crate::net::{Conv, Input};
 use crate::{Error, Image, Result};
 
-pub(crate) struct Pass<'a> {
+pub(crate) struct Backprop<'a> {
     snapshot: &'a Snapshot<'a>,
     /// The parameters, if burn's own kernels are used.
     leaves: Vec<Tensor<2>>,
@@ -25,19 +25,19 @@ pub(crate) struct Pass<'a> {
     statistics: Gradients,
     /// For each part that has run on this crate's kernels.
     mailboxes: HashMap<&'static str, Mailbox>,
-    /// For whatever the pass leaves to chance.
-    pub(crate) dice: Dice,
+    /// For whatever the micro-batch leaves to chance.
+    pub(crate) rng: Rng,
 }
 
 /// The factor of one value in a dropout layer.
-fn dropout(dice: &mut Dice) -> f32 {
+fn dropout(rng: &mut Rng) -> f32 {
     const KEPT: f32 = 0.9;
-    f32::from(dice.chance(KEPT)) / KEPT
+    f32::from(rng.chance(KEPT)) / KEPT
 }
 
-impl<'a> Pass<'a> {
+impl<'a> Backprop<'a> {
     /// Several can be under way on different threads.
-    pub(crate) fn new(snapshot: &'a Snapshot<'a>, dice: Dice) -> Self {
+    pub(crate) fn new(snapshot: &'a Snapshot<'a>, rng: Rng) -> Self {
         let leaf = |parameter: &Parameter| {
             let value = parameter.value.clone().autodiff();
             if parameter.learns && !parameter.role.is_statistic() { value.require_grad() } else { value }
@@ -48,7 +48,7 @@ impl<'a> Pass<'a> {
             leaves: parameters.iter().filter(|_| snapshot.native.is_empty()).map(leaf).collect(),
             statistics: vec![None; parameters.len()],
             mailboxes: HashMap::new(),
-            dice,
+            rng,
         }
     }
 
@@ -83,7 +83,7 @@ impl<'a> Pass<'a> {
     fn walk(&mut self, name: &'static str, input: Tensor<4>) -> Result<Vec<Tensor<4>>> {
         if self.snapshot.native.is_empty() {
             let part = &self.snapshot.trainee.parts[name];
-            return Ok(Walk::outputs(&part.graph, input, &mut Layers { pass: self, part }));
+            return Ok(Walk::outputs(&part.graph, input, &mut Layers { backprop: self, part }));
         }
         let planes = Array4::from_shape_vec(input.dims(), read(input.clone().inner())?);
         let planes = planes.map_err(|error| Error::Network(error.to_string()))?;
@@ -93,17 +93,17 @@ impl<'a> Pass<'a> {
     /// `input` is the tensor that gets the gradient of `batch`.
     fn run_natively(&mut self, part: &'static str, batch: Batch<'_>, input: Tensor<4>) -> Vec<Tensor<4>> {
         let weights = self.constant(vec![0.0], [1]).set_require_grad(self.learns(part));
-        let forward = Arc::clone(&self.snapshot.native[part]).forward(batch, &mut || dropout(&mut self.dice));
-        own::recorded((input, weights), forward, Arc::clone(self.mailboxes.entry(part).or_default()))
+        let forward = Arc::clone(&self.snapshot.native[part]).forward(batch, &mut || dropout(&mut self.rng));
+        native::recorded((input, weights), forward, Arc::clone(self.mailboxes.entry(part).or_default()))
     }
 
-    /// The gradients of `loss`, times this pass's `share` of the batch. [`Snapshot::sum`] takes them.
-    pub(crate) fn finish(self, loss: &Tensor<1>, share: f32) -> Gradients {
+    /// The gradients of `loss`, times this micro-batch's `fraction` of the batch. [`Snapshot::sum`] takes them.
+    pub(crate) fn finish(self, loss: &Tensor<1>, fraction: f32) -> Gradients {
         let (trainee, mut found) = (self.snapshot.trainee, self.statistics);
         if !loss.is_tracked() {
             return vec![None; found.len()];
         }
-        let mut gradients = (loss.clone() * share).backward();
+        let mut gradients = (loss.clone() * fraction).backward();
         for (found, leaf) in found.iter_mut().zip(&self.leaves) {
             *found = found.take().or_else(|| leaf.grad_remove(&mut gradients));
         }
@@ -120,15 +120,15 @@ impl<'a> Pass<'a> {
         }
         for (found, _) in found.iter_mut().zip(&trainee.parameters).filter(|(_, own)| own.role.is_statistic())
         {
-            *found = found.take().map(|statistic| statistic * share);
+            *found = found.take().map(|statistic| statistic * fraction);
         }
         found
     }
 }
 
-/// A pass on burn's own kernels, on its way through one part.
+/// A micro-batch on burn's own kernels, on its way through one part.
 struct Layers<'p, 'a> {
-    pass: &'p mut Pass<'a>,
+    backprop: &'p mut Backprop<'a>,
     part: &'a Part,
 }
 
@@ -136,13 +136,13 @@ impl Weighted for Layers<'_, '_> {
     fn convolve(&mut self, layer: usize, conv: &Conv, x: Tensor<4>, relu: bool) -> Tensor<4> {
         let places = self.part.convs[&layer].clone();
         let (weight, rest) =
-            self.pass.leaves[places.clone()].split_first().expect("a convolution has weights");
+            self.backprop.leaves[places.clone()].split_first().expect("a convolution has weights");
         let vector = |x: &Tensor<2>| x.clone().reshape([conv.outputs]);
         let shape = [conv.outputs, x.dims()[1] / conv.groups, conv.size, conv.size];
         let y = convolved(conv, x, weight.clone().reshape(shape), (!conv.norm).then(|| vector(&rest[0])));
         let [bias, scale, mean, variance] = rest else { return relu_if(relu, y) };
         let epsilon = NORM_EPSILON.into();
-        if !self.pass.snapshot.trainee.parameters[places.end - 1].learns {
+        if !self.backprop.snapshot.trainee.parameters[places.end - 1].learns {
             return relu_if(
                 relu,
                 batch_norm(y, vector(scale), vector(bias), vector(mean), vector(variance), epsilon),
@@ -150,12 +150,12 @@ impl Weighted for Layers<'_, '_> {
         }
         let done = batch_norm_train(y, vector(scale), vector(bias), epsilon);
         let moments = [done.mean, done.variance].map(|x| Some(x.inner().reshape([conv.outputs, 1])));
-        self.pass.statistics[places.end - 2..places.end].clone_from_slice(&moments);
+        self.backprop.statistics[places.end - 2..places.end].clone_from_slice(&moments);
         relu_if(relu, done.output)
     }
 
     fn dropout(&mut self, x: Tensor<4>) -> Tensor<4> {
-        let mask = (0..x.shape().num_elements()).map(|_| dropout(&mut self.pass.dice)).collect();
-        self.pass.constant(mask, x.dims()) * x
+        let mask = (0..x.shape().num_elements()).map(|_| dropout(&mut self.backprop.rng)).collect();
+        self.backprop.constant(mask, x.dims()) * x
     }
 }

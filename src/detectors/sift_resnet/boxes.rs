@@ -1,4 +1,4 @@
-//! Turned boxes: the views that the regressor is shown, and the words that it finds in them.
+//! Rotated boxes: the views that the regressor is shown, and the words that it finds in them.
 
 use image::GrayImage;
 
@@ -15,7 +15,7 @@ pub(super) const BOX: usize = 5;
 pub(super) const ASPECT: usize = 3;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Slab {
+pub(super) struct RotatedBox {
     pub(super) centre: Point,
     /// From the middle to the middle of its right end.
     pub(super) half: Point,
@@ -24,13 +24,13 @@ pub(super) struct Slab {
 
 /// A box with what the regressor thinks of it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Guess {
-    pub(super) slab: Slab,
+pub(super) struct Prediction {
+    pub(super) rotated_box: RotatedBox,
     pub(super) presence: f32,
     pub(super) fit: f32,
 }
 
-impl Slab {
+impl RotatedBox {
     pub(super) fn first_view(centre: Point, cell: f32) -> Self {
         Self { centre, half: Point::new(2.0 * ASPECT as f32 * cell, 0.0), height: 4.0 * cell }
     }
@@ -46,7 +46,7 @@ impl Slab {
         self.half.unit().turned() * self.height
     }
 
-    /// The offset that is these shares of its length and its height.
+    /// The offset that is these fractions of its length and its height.
     fn offset(self, along: f32, down: f32) -> Point {
         self.half * (2.0 * along) + self.across() * down
     }
@@ -59,7 +59,7 @@ impl Slab {
     }
 
     /// What the regressor's `outputs` for this view mean.
-    pub(super) fn decoded(self, outputs: [f32; OUTPUTS]) -> Guess {
+    pub(super) fn decoded(self, outputs: [f32; OUTPUTS]) -> Prediction {
         let [x, y, along, down, height] =
             [0, 1, 2, 3, 4].map(|i| if outputs[i].is_nan() { 0.0 } else { outputs[i].clamp(-2.0, 2.0) });
         let half = self.offset(along, down);
@@ -67,26 +67,26 @@ impl Slab {
             if half.dot(Point::new(1.0, 0.2)) < 0.0 { -half } else { half },
             (0.5 * self.height * height.exp()).max(3.0),
         );
-        let slab = Self {
+        let rotated_box = Self {
             centre: self.centre + self.offset(x, y),
             half: half.unit() * half.length().max(0.1 * height),
             height,
         };
-        Guess { slab, presence: sigmoid(outputs[BOX]), fit: sigmoid(outputs[BOX + 1]) }
+        Prediction { rotated_box, presence: sigmoid(outputs[BOX]), fit: sigmoid(outputs[BOX + 1]) }
     }
 
     /// The outputs that would mean `word`, cut to what is in this view or close to it.
     #[cfg(feature = "train")]
     pub(super) fn encoded(self, word: Self) -> [f32; BOX] {
         const REACH: f32 = 0.62;
-        let shares = |offset: Point| {
+        let fractions = |offset: Point| {
             Point::new(
                 offset.dot(self.half) / (2.0 * self.half.dot(self.half)),
                 offset.dot(self.across()) / self.height.powi(2),
             )
         };
         let (centre, half, mut span) =
-            (shares(word.centre - self.centre), shares(word.half), [-1.0_f32, 1.0]);
+            (fractions(word.centre - self.centre), fractions(word.half), [-1.0_f32, 1.0]);
         for (at, step) in
             [(centre.x, half.x), (centre.y, half.y)].into_iter().filter(|axis| axis.1.abs() > 1e-3)
         {
@@ -99,23 +99,23 @@ impl Slab {
     }
 }
 
-/// The guesses that are worth another pass: those likelier than `threshold`, after NMS.
-pub(super) fn promising(mut guesses: Vec<Guess>, threshold: f32) -> Vec<Guess> {
-    guesses.retain(|guess| guess.presence > threshold);
-    let bands: Vec<_> = guesses.iter().map(|guess| guess.slab.band()).collect();
-    let scores = guesses.iter().map(|guess| guess.presence + guess.fit);
-    nms(bands.iter().zip(scores), 0.6).into_iter().map(|i| guesses[i]).collect()
+/// The predictions that are worth refining: those likelier than `threshold`, after NMS.
+pub(super) fn promising(mut predictions: Vec<Prediction>, threshold: f32) -> Vec<Prediction> {
+    predictions.retain(|prediction| prediction.presence > threshold);
+    let bands: Vec<_> = predictions.iter().map(|prediction| prediction.rotated_box.band()).collect();
+    let scores = predictions.iter().map(|prediction| prediction.presence + prediction.fit);
+    nms(bands.iter().zip(scores), 0.6).into_iter().map(|i| predictions[i]).collect()
 }
 
-/// One guess for each word, best first. A piece of a long word has a low IoU with it, so this NMS goes
+/// One prediction for each word, best first. A piece of a long word has a low IoU with it, so this NMS goes
 /// by the intersection over the smaller area.
-pub(super) fn distinct(mut guesses: Vec<Guess>) -> Vec<Guess> {
-    guesses.sort_by(|a, b| b.fit.total_cmp(&a.fit));
-    let bands: Vec<_> = guesses.iter().map(|guess| guess.slab.band()).collect();
+pub(super) fn distinct(mut predictions: Vec<Prediction>) -> Vec<Prediction> {
+    predictions.sort_by(|a, b| b.fit.total_cmp(&a.fit));
+    let bands: Vec<_> = predictions.iter().map(|prediction| prediction.rotated_box.band()).collect();
     let bounds: Vec<_> = bands.iter().map(Band::bounds).collect();
     let over_smaller = |a: &Band, b: &Band| if a.area() < b.area() { a.share_in(b) } else { b.share_in(a) };
     let kept = suppress(&bounds, |i, kept| kept.iter().any(|&j| over_smaller(&bands[i], &bands[j]) > 0.5));
-    kept.into_iter().map(|i| guesses[i]).collect()
+    kept.into_iter().map(|i| predictions[i]).collect()
 }
 
 /// A window in grey at its own size and at each half of that, to cut patches from.
@@ -135,7 +135,7 @@ impl Pyramid {
     }
 
     /// `view` as a patch this many pixels high, brought to one brightness and contrast.
-    pub(super) fn patch(&self, view: Slab, rows: usize) -> Image<'static> {
+    pub(super) fn patch(&self, view: RotatedBox, rows: usize) -> Image<'static> {
         let columns = ASPECT * rows;
         let (right, down) =
             (view.offset((columns as f32).recip(), 0.0), view.offset(0.0, (rows as f32).recip()));
@@ -171,14 +171,14 @@ mod tests {
 
     #[test]
     fn a_word_comes_back_from_its_outputs_cut_to_the_view() {
-        let view = Slab { centre: Point::new(100.0, 50.0), half: Point::new(60.0, 25.0), height: 40.0 };
-        let back = |word: Slab| {
+        let view = RotatedBox { centre: Point::new(100.0, 50.0), half: Point::new(60.0, 25.0), height: 40.0 };
+        let back = |word: RotatedBox| {
             let [a, b, c, d, e] = view.encoded(word);
-            view.decoded([a, b, c, d, e, 0.0, 0.0]).slab
+            view.decoded([a, b, c, d, e, 0.0, 0.0]).rotated_box
         };
-        let word = Slab { centre: Point::new(110.0, 52.0), half: Point::new(40.0, 12.0), height: 15.0 };
+        let word = RotatedBox { centre: Point::new(110.0, 52.0), half: Point::new(40.0, 12.0), height: 15.0 };
         assert!(crate::geometry::iou(&back(word).band(), &word.band()) > 0.99);
-        let long = back(Slab { half: view.half * -3.0, ..view });
+        let long = back(RotatedBox { half: view.half * -3.0, ..view });
         assert!((long.half - view.half * 1.24).length() < 0.1, "{long:?}");
     }
 }

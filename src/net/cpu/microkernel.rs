@@ -1,4 +1,4 @@
-//! The few vector operations that the kernels are written in.
+//! The microkernel: the few vector operations that every kernel is written in.
 
 use std::marker::PhantomData;
 
@@ -11,7 +11,7 @@ pub(super) trait Lanes: Copy + Send + Sync + 'static {
     const LANES: usize;
 
     fn splat(self, value: f32) -> Self::Vector;
-    /// The first `LANES` of `words`, bit for bit: f32 values, or weights for [`Unit::dot`].
+    /// The first `LANES` of `words`, bit for bit: f32 values, or weights for [`Microkernel::dot`].
     fn words(self, words: &[f32]) -> Self::Vector;
     /// Writes the first `LANES` of `words`.
     #[cfg(feature = "train")]
@@ -55,7 +55,7 @@ impl Number for u16 {
     }
 }
 
-/// A code.
+/// A quantized activation.
 impl Number for u8 {
     #[inline(always)]
     fn narrow(value: f32) -> u8 {
@@ -70,13 +70,13 @@ impl Number for u8 {
 
 /// An instruction set with a number format.
 ///
-/// Activations and weights are stored as [`Unit::Value`]s, and multiplied a 32-bit word at a time:
+/// Activations and weights are stored as [`Microkernel::Value`]s, and multiplied a 32-bit word at a time:
 /// one f32, or two bf16 or four bytes of neighbouring channels.
-pub(super) trait Unit: Lanes {
+pub(super) trait Microkernel: Lanes {
     type Value: Number;
     const PER_WORD: usize = size_of::<u32>() / size_of::<Self::Value>();
-    /// Whether activations are [codes](super::coding) from 0 to 255, and weights are `i8`.
-    const CODED: bool = size_of::<Self::Value>() == 1;
+    /// Whether activations are [quantized](super::quantization) from 0 to 255, and weights are `i8`.
+    const QUANTIZED: bool = size_of::<Self::Value>() == 1;
 
     #[inline(always)]
     fn narrow(value: f32) -> Self::Value {
@@ -93,14 +93,14 @@ pub(super) trait Unit: Lanes {
 
     /// The first `LANES` of `values`.
     fn load(self, values: &[Self::Value]) -> Self::Vector;
-    /// Writes the first `LANES` of `values`. Codes are rounded, and must not be below 0.
+    /// Writes the first `LANES` of `values`. Quantized values are rounded, and must not be below 0.
     fn store(self, vector: Self::Vector, values: &mut [Self::Value]);
 
     /// Adds to each lane of `sum` the dot product of that lane's word of `weights` with `word`.
-    /// Sums of codes have the bits of an `i32`.
+    /// Sums in int8 have the bits of an `i32`.
     fn dot(self, sum: Self::Vector, weights: Self::Vector, word: f32) -> Self::Vector;
 
-    /// A sum that [`Unit::dot`] made, as f32.
+    /// A sum that [`Microkernel::dot`] made, as f32.
     #[inline(always)]
     fn total(self, sum: Self::Vector) -> Self::Vector {
         sum
@@ -171,7 +171,7 @@ impl<S: Simd, F: Copy + Send + Sync + 'static> Lanes for On<S, F> {
     }
 }
 
-impl<S: Simd> Unit for On<S> {
+impl<S: Simd> Microkernel for On<S> {
     type Value = f32;
 
     #[inline(always)]
@@ -195,5 +195,5 @@ impl<S: Simd> Unit for On<S> {
     }
 }
 
-/// A unit with its register tile: vectors of output channels × pixels, as many as fit its registers.
-pub(super) struct Tiled<U, const VECTORS: usize, const PIXELS: usize>(pub(super) U);
+/// A microkernel with its register tile: vectors of output channels × pixels, as many as fit its registers.
+pub(super) struct Tiled<M, const VECTORS: usize, const PIXELS: usize>(pub(super) M);
