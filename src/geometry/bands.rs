@@ -19,7 +19,6 @@ impl Bands {
     }
 
     /// Those that `point` lies in.
-    #[cfg(feature = "train")]
     pub(crate) fn around(&self, point: super::Point) -> Vec<usize> {
         let mut near = self.1.touching(super::Rect::around([point]));
         near.retain(|&i| super::polygon::contains(&self.0[i].polygon(), point));

@@ -2,6 +2,7 @@
 //! left and y runs down.
 
 mod band;
+#[cfg(feature = "train")]
 mod bands;
 mod bilinear;
 mod fit;
@@ -15,6 +16,7 @@ mod spine;
 mod suppression;
 
 pub use band::Band;
+#[cfg(feature = "train")]
 pub(crate) use bands::Bands;
 pub(crate) use bilinear::Bilinear;
 pub(crate) use overlap::Shape;

@@ -1,9 +1,8 @@
 //! Writes a graph as an ONNX model. The numbers of the fields are those of `onnx.proto`.
 
 use super::layer::{Layer, Op};
-use super::params::{ConvParams, SIGMA_EPSILON};
+use super::params::{ConvParams, SIGMA_EPSILON, little_endian};
 use super::protobuf::Message;
-use super::weights::little_endian;
 use super::{Graph, Input, Pool, Tensors};
 use crate::{Error, Result};
 

@@ -13,6 +13,10 @@ pub(crate) type Tensors<'a> = dyn Fn(&str, &[usize]) -> Result<Vec<f32>> + Sync 
 /// A tensor's name, shape and values.
 pub(crate) type Named = (String, Vec<usize>, Vec<f32>);
 
+pub(super) fn little_endian(values: &[f32]) -> Vec<u8> {
+    values.iter().flat_map(|value| value.to_le_bytes()).collect()
+}
+
 /// What a tensor is to its convolution.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {

@@ -9,6 +9,10 @@ use super::naive::{naive, picture, tensors};
 use super::*;
 use crate::{Error, Image};
 
+/// As fractions of the largest value. The worst errors in these tests are 1.38% and 1.79%.
+const BF16_TOLERANCE: f32 = 0.015;
+const INT8_TOLERANCE: f32 = 0.02;
+
 /// Checks every engine on a graph whose first layer widens the input to `channels`.
 fn check(image: &Image<'_>, alignment: usize, channels: usize, build: impl FnOnce(&mut Graph, Node) -> Node) {
     let mut graph = Graph::new(alignment);
@@ -44,14 +48,11 @@ fn check_graph(graph: &Graph, image: &Image<'_>, tolerance: f32) {
         let found = network.run(image).unwrap().remove(0);
         assert_eq!(found.dim(), expected.dim(), "{engine:?}");
         let in_int8 = engine.precision == Precision::Int8;
-        let tolerance = largest
-            * if in_int8 {
-                6e-2
-            } else if engine.precision == Precision::F32 {
-                tolerance
-            } else {
-                2e-2
-            };
+        let tolerance = match engine.precision {
+            Precision::Int8 => INT8_TOLERANCE,
+            Precision::Bf16 => BF16_TOLERANCE,
+            _ => tolerance,
+        } * largest;
         if in_int8 {
             assert!(
                 found == *quantized.get_or_insert(found.clone()),

@@ -14,7 +14,7 @@ use safetensors::tensor::{Dtype, Metadata, SafeTensors, TensorView};
 use serde::de::DeserializeOwned;
 
 use super::cpu::{RANGES, calibration};
-use super::params::Named;
+use super::params::{Named, little_endian};
 use super::{Engine, Graph, Network};
 use crate::error::about;
 use crate::{Error, Image, Result};
@@ -45,10 +45,6 @@ fn invalid(cause: impl fmt::Display) -> Error {
 
 fn damaged(cause: impl fmt::Display) -> Error {
     invalid(format_args!("it is damaged, cut short or not safetensors ({cause})"))
-}
-
-pub(super) fn little_endian(values: &[f32]) -> Vec<u8> {
-    values.iter().flat_map(|value| value.to_le_bytes()).collect()
 }
 
 /// The CRC-32 of the config, then of each tensor's data in the order of their names.

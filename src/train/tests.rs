@@ -8,15 +8,15 @@ use serde_json::json;
 
 use super::folder::{CHECKPOINT, SETTINGS};
 use super::learner::{Batch, Learner};
-use super::{Art, Progress, Run, Settings, Start, Synth, checkpoint, start};
+use super::{Art, Progress, Run, Settings, Start, Synth, checkpoint, refit_score, start};
 use crate::dataset::Truth;
 use crate::detectors::learning::targets::{Targets, UNKNOWN};
 use crate::detectors::learning::{Objective, losses};
-use crate::detectors::{Design, PART};
+use crate::detectors::{Design, Fitted, PART};
 use crate::geometry::Point;
 use crate::net::Rng;
 use crate::net::{Backprop, Conv, Graph, read};
-use crate::{Image, Kind, Result, Weights};
+use crate::{Image, Kind, Pse, Result, Weights};
 
 const SIDE: usize = 128;
 
@@ -136,6 +136,29 @@ fn the_losses_of_unet_gcn_learn_a_few_pictures() {
 #[test]
 fn the_losses_of_sift_resnet_learn_a_few_pictures() {
     learns(objective(Kind::SiftResnet, json!({"config": "compact", "dense": [64, 64, 32]})), 100, 0.7);
+}
+
+#[test]
+fn tuning_keeps_the_thresholds_and_refits_the_score() {
+    let folder = tempfile::tempdir().unwrap();
+    let [set, run, file] = ["set", "run", "start.safetensors"].map(|name| folder.path().join(name));
+    let art = Art::default().with_system_fonts(false);
+    Synth::new(&art).unwrap().write(&set, 8, [320, 240], 1, || ()).unwrap();
+    let first = Pse::pretrained_weights().unwrap().with_thresholds([-0.1, 0.1, 0.05]).unwrap();
+    let first = first.with_min_score(0.6).unwrap();
+    std::fs::write(&file, first.as_bytes()).unwrap();
+    let settings = Settings::default().with_labels([set]).with_art(|_| art).with_crop(192).with_steps(1);
+
+    let before = Fitted::of(&first).unwrap();
+    let after = Fitted::of(&refit_score(&first, settings.clone(), 16).unwrap()).unwrap();
+    assert_eq!(Fitted { score: before.score, ..after }, before);
+    let changes = before.decoding().score.into_iter().zip(after.decoding().score).map(|(a, b)| (a - b).abs());
+    let change = changes.fold(0.0, f32::max);
+    assert!(change > 0.0 && change < 2.0, "{after:?}");
+
+    let tuning = Run::create(&run, settings.with_start(Start::File(file))).unwrap();
+    tuning.train(|_| ControlFlow::Continue(())).unwrap();
+    assert_eq!(Fitted::of(&Weights::open(run.join(CHECKPOINT)).unwrap()).unwrap(), before);
 }
 
 /// Runs of format version 1 may have no `inputs` in their history, and none of the later settings.
