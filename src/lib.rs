@@ -11,15 +11,12 @@ mod pixels;
 
 mod detections;
 mod detector;
-#[cfg(feature = "train")]
-mod dice;
 mod error;
 mod parallel;
 
 pub mod input;
 
-#[doc(hidden)]
-pub mod net;
+mod net;
 
 pub mod post;
 
@@ -41,6 +38,8 @@ pub use detector::{Candidates, Detector, Needs, Scan, Stage};
 pub use detectors::{Bitplane, BitplaneConstants, Kind, Pse, SiftResnet, Sigma, UnetGcn};
 pub use error::{Error, Result};
 pub use input::{PixelFormat, decode, open};
+#[doc(hidden)]
+pub use net::kernel_workloads;
 pub use net::{Device, Executor, InstructionSet, Precision, Weights};
 pub use pipeline::{Options, Passes};
 pub use pixels::Image;

@@ -7,7 +7,11 @@ use proptest::test_runner::RngSeed;
 
 use super::naive::{naive, picture, tensors};
 use super::*;
-use crate::Error;
+use crate::{Error, Image};
+
+/// As fractions of the largest value. The worst errors in these tests are 1.38% and 1.79%.
+const BF16_TOLERANCE: f32 = 0.015;
+const INT8_TOLERANCE: f32 = 0.02;
 
 /// Checks every engine on a graph whose first layer widens the input to `channels`.
 fn check(image: &Image<'_>, alignment: usize, channels: usize, build: impl FnOnce(&mut Graph, Node) -> Node) {
@@ -18,11 +22,11 @@ fn check(image: &Image<'_>, alignment: usize, channels: usize, build: impl FnOnc
     check_graph(&graph, image, 2e-5);
 }
 
-/// `tolerance` is for f32, as a share of the largest value.
+/// `tolerance` is for f32, as a fraction of the largest value.
 fn check_graph(graph: &Graph, image: &Image<'_>, tolerance: f32) {
     let expected = naive(graph, image).remove(0);
     let largest = expected.fold(1.0_f32, |largest, value| largest.max(value.abs()));
-    let native = available().into_iter().map(|(set, precision)| Engine {
+    let native = InstructionSet::available().into_iter().map(|(set, precision)| Engine {
         precision,
         cap: Some(set),
         ..Engine::default()
@@ -35,26 +39,24 @@ fn check_graph(graph: &Graph, image: &Image<'_>, tolerance: f32) {
     let has_bins = graph.layers.iter().any(|layer| matches!(layer.op, Op::Bins(_)));
     // A tiny image alone would not show the ranges that its padding reaches.
     let ranges = cpu::ranges(graph, &tensors, &[image.clone(), picture(16, 16, 3)]).unwrap();
-    let mut coded: Option<Array3<f32>> = None;
-    for engine in native.filter(|_| !has_bins).chain(burn) {
+    let mut quantized: Option<Array3<f32>> = None;
+    let can_run = |engine: &Engine| !(has_bins || engine.precision == Precision::Int8 && ranges.is_empty());
+    for engine in native.filter(can_run).chain(burn) {
         let network = engine.load(graph.clone(), &cpu::with_ranges(&tensors, &ranges)).unwrap();
         // A larger image first, so that the buffers hold stale values wherever a kernel might stray.
         network.run(&picture(image.width + 5, image.height + 3, 3)).unwrap();
         let found = network.run(image).unwrap().remove(0);
         assert_eq!(found.dim(), expected.dim(), "{engine:?}");
-        let in_codes = engine.precision == Precision::Auto && !ranges.is_empty();
-        let tolerance = largest
-            * if in_codes {
-                6e-2
-            } else if engine.precision == Precision::F32 {
-                tolerance
-            } else {
-                2e-2
-            };
-        if in_codes {
+        let in_int8 = engine.precision == Precision::Int8;
+        let tolerance = match engine.precision {
+            Precision::Int8 => INT8_TOLERANCE,
+            Precision::Bf16 => BF16_TOLERANCE,
+            _ => tolerance,
+        } * largest;
+        if in_int8 {
             assert!(
-                found == *coded.get_or_insert(found.clone()),
-                "{engine:?} differs from the first int8 unit"
+                found == *quantized.get_or_insert(found.clone()),
+                "{engine:?} differs from the first int8 microkernel"
             );
         }
         for ((at, found), expected) in found.indexed_iter().zip(&expected) {
@@ -113,12 +115,12 @@ proptest! {
     }
 
     #[test]
-    fn pooled_and_enlarged_addend(image in pictures(), count in channels(), side in select(vec![2, 4]), fused: bool) {
+    fn pooled_and_upsampled_addend(image in pictures(), count in channels(), side in select(vec![2, 4]), fused: bool) {
         check(&image, 1, count, |g, x| {
             let pooled = g.pool(x, Pool::blocks(side));
-            let enlarged = g.enlarge(pooled, side);
+            let upsampled = g.upsample(pooled, side);
             let base = if fused { g.conv(x, Conv::new("conv", count, 1)) } else { x };
-            g.add(enlarged, base)
+            g.add(upsampled, base)
         });
     }
 
@@ -132,8 +134,8 @@ proptest! {
     }
 
     #[test]
-    fn greatest_and_strided_pools(image in pictures(), count in channels(), pool in select(vec![Pool::blocks(2), Pool::sliding(3, 3).stride(2)]), greatest: bool) {
-        check(&image, 2, count, |g, x| g.pool(x, if greatest { pool.greatest() } else { pool }));
+    fn max_and_strided_pools(image in pictures(), count in channels(), pool in select(vec![Pool::blocks(2), Pool::sliding(3, 3).stride(2)]), max: bool) {
+        check(&image, 2, count, |g, x| g.pool(x, if max { pool.max() } else { pool }));
     }
 
     #[cfg(feature = "burn")]
@@ -152,12 +154,12 @@ proptest! {
     }
 
     #[test]
-    fn enlarged_and_unfolded_maps_in_a_join(image in pictures(), count in channels()) {
+    fn upsampled_and_unfolded_maps_in_a_join(image in pictures(), count in channels()) {
         check(&image, 2, count, |g, x| {
             let pooled = g.pool(x, Pool::blocks(2));
-            let (dropped, enlarged) = (g.dropout(pooled), g.enlarge(pooled, 2));
+            let (dropped, upsampled) = (g.dropout(pooled), g.upsample(pooled, 2));
             let places = g.conv(dropped, Conv::new("places", 4 * 32, 1));
-            let parts = [g.unfold(places), enlarged, x];
+            let parts = [g.unfold(places), upsampled, x];
             let joined = g.concat(&parts);
             g.conv(joined, Conv::new("conv", 16, 3))
         });
@@ -183,7 +185,7 @@ proptest! {
 
 #[test]
 fn the_processors_own_instruction_set_is_among_those_tested() {
-    let sets: Vec<_> = available().into_iter().map(|(set, _)| set).collect();
+    let sets: Vec<_> = InstructionSet::available().into_iter().map(|(set, _)| set).collect();
     assert_eq!(sets.last(), Some(&InstructionSet::Portable));
     assert_eq!(sets.contains(&InstructionSet::Neon), cfg!(target_arch = "aarch64"));
     #[cfg(target_arch = "x86_64")]
@@ -207,6 +209,28 @@ fn values_are_fed_as_an_image_is() {
         let difference =
             output(Input::Values(3), Feed::Values(values.view())) - output(Input::Rgb, Feed::Image(&image));
         assert!(difference.iter().all(|error| error.abs() < 1e-5));
+    }
+}
+
+#[test]
+fn int8_that_is_not_possible_is_an_error_that_says_why() {
+    let refusal = |input, engine: Engine| {
+        let mut graph = Graph::of(input, 1);
+        let y = graph.conv(Graph::INPUT, Conv::new("conv", 16, 3));
+        graph.output(y);
+        let uncalibrated = |name: &str, shape: &[usize]| {
+            if name.starts_with(cpu::RANGES) { Err(Error::Empty) } else { tensors(name, shape) }
+        };
+        Engine { precision: Precision::Int8, ..engine }.load(graph, &uncalibrated).err().unwrap().to_string()
+    };
+    let usual = Engine::default();
+    assert!(
+        refusal(Input::Rgb, Engine { cap: Some(InstructionSet::Portable), ..usual }).contains("processor")
+    );
+    assert!(refusal(Input::Rgb, Engine { executor: Executor::Burn, ..usual }).contains("burn"));
+    if InstructionSet::available().iter().any(|&(_, precision)| precision == Precision::Int8) {
+        assert!(refusal(Input::Rgb, usual).contains("not calibrated"));
+        assert!(refusal(Input::Sigma(true), usual).contains("need floats"));
     }
 }
 

@@ -213,10 +213,10 @@ impl Settings {
         Self { seed, ..self }
     }
 
-    /// Sets the share of crops that are synthetic text. With 0 there is none, so that the network
+    /// Sets the fraction of crops that are synthetic text. With 0 there is none, so that the network
     /// can unlearn all text but the labelled kind.
-    pub fn with_synthetic(self, share: f64) -> Self {
-        Self { synthetic: share, ..self }
+    pub fn with_synthetic(self, fraction: f64) -> Self {
+        Self { synthetic: fraction, ..self }
     }
 
     /// Changes what the synthetic text is made from.
@@ -274,6 +274,7 @@ impl Settings {
                 "a run's length must be above 0",
             ),
             ((0.0..=0.9).contains(&self.hold_out), "`hold_out` must be from 0 to 0.9"),
+            (self.precision != Precision::Int8, "training is in floats: `precision` can't be int8"),
             (self.checks > 0, "`checks` must be above 0"),
             ((0.0..1.0).contains(&anchor), "`anchor` must be from 0 to below 1"),
             (tuning || anchor == 0.0, "a run from scratch has no weights to lean back to: unset `anchor`"),

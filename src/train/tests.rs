@@ -8,15 +8,15 @@ use serde_json::json;
 
 use super::folder::{CHECKPOINT, SETTINGS};
 use super::learner::{Batch, Learner};
-use super::{Art, Progress, Run, Settings, Start, Synth, checkpoint, start};
+use super::{Art, Progress, Run, Settings, Start, Synth, checkpoint, refit_score, start};
 use crate::dataset::Truth;
 use crate::detectors::learning::targets::{Targets, UNKNOWN};
 use crate::detectors::learning::{Objective, losses};
-use crate::detectors::{Design, PART};
-use crate::dice::Dice;
+use crate::detectors::{Design, Fitted, PART};
 use crate::geometry::Point;
-use crate::net::{Conv, Graph, Pass, read};
-use crate::{Image, Kind, Result, Weights};
+use crate::net::Rng;
+use crate::net::{Backprop, Conv, Graph, read};
+use crate::{Image, Kind, Pse, Result, Weights};
 
 const SIDE: usize = 128;
 
@@ -51,15 +51,15 @@ impl Design for Small {
 impl Objective for Small {
     fn adjust_start(&self, _: &str, _: &mut [f32]) {}
 
-    fn loss(&self, pass: &mut Pass<'_>, crops: &[Image<'_>], truths: &[Truth]) -> Result<Tensor<1>> {
-        losses::of_kernel_head(pass, crops, truths, self.loss)
+    fn loss(&self, backprop: &mut Backprop<'_>, crops: &[Image<'_>], truths: &[Truth]) -> Result<Tensor<1>> {
+        losses::of_kernel_head(backprop, crops, truths, self.loss)
     }
 }
 
-/// Trains on four pictures, and asserts that the loss falls to `share` of what it was.
-fn learns(objective: Box<dyn Objective>, steps: u32, share: f32) -> (Learner, Batch) {
+/// Trains on four pictures, and asserts that the loss falls to `fraction` of what it was.
+fn learns(objective: Box<dyn Objective>, steps: u32, fraction: f32) -> (Learner, Batch) {
     let synth = Synth::new(&Art::default().with_system_fonts(false)).unwrap();
-    let scenes = (0..).map(|i| synth.scene(&mut Dice::new([i]), [SIDE as u32; 2]).unwrap());
+    let scenes = (0..).map(|i| synth.scene(&mut Rng::new([i]), [SIDE as u32; 2]).unwrap());
     let text =
         |truth: &Truth| Targets::new(truth, SIDE, 1).depths[0].iter().filter(|&&depth| depth == 1).count();
     let scenes = scenes.filter(|scene| (300..1500).contains(&text(&scene.truth))).take(4);
@@ -73,13 +73,13 @@ fn learns(objective: Box<dyn Objective>, steps: u32, share: f32) -> (Learner, Ba
     let mut learner = Learner::new(&settings, objective, &|name, _| Ok(fresh[name].clone())).unwrap();
     let rate = |step: u32| 0.03 * f64::from(steps + 1 - step) / f64::from(steps);
     let losses: Vec<_> = (1..=steps).map(|step| learner.step(&batch, rate(step), step).unwrap()).collect();
-    assert!(losses[losses.len() - 3..].iter().sum::<f32>() / 3.0 < share * losses[0], "{losses:?}");
+    assert!(losses[losses.len() - 3..].iter().sum::<f32>() / 3.0 < fraction * losses[0], "{losses:?}");
     (learner, batch)
 }
 
 fn learns_the_maps(kernels: usize, loss: losses::KernelLoss) {
     let (learner, batch) = learns(Box::new(Small { kernels, loss }), 150, 0.2);
-    let [maps, direction] = Pass::new(&learner.trainee.snapshot().unwrap(), Dice::new([0]))
+    let [maps, direction] = Backprop::new(&learner.trainee.snapshot().unwrap(), Rng::new([0]))
         .run(PART, &batch.crops)
         .unwrap()
         .try_into()
@@ -138,6 +138,29 @@ fn the_losses_of_sift_resnet_learn_a_few_pictures() {
     learns(objective(Kind::SiftResnet, json!({"config": "compact", "dense": [64, 64, 32]})), 100, 0.7);
 }
 
+#[test]
+fn tuning_keeps_the_thresholds_and_refits_the_score() {
+    let folder = tempfile::tempdir().unwrap();
+    let [set, run, file] = ["set", "run", "start.safetensors"].map(|name| folder.path().join(name));
+    let art = Art::default().with_system_fonts(false);
+    Synth::new(&art).unwrap().write(&set, 8, [320, 240], 1, || ()).unwrap();
+    let first = Pse::pretrained_weights().unwrap().with_thresholds([-0.1, 0.1, 0.05]).unwrap();
+    let first = first.with_min_score(0.6).unwrap();
+    std::fs::write(&file, first.as_bytes()).unwrap();
+    let settings = Settings::default().with_labels([set]).with_art(|_| art).with_crop(192).with_steps(1);
+
+    let before = Fitted::of(&first).unwrap();
+    let after = Fitted::of(&refit_score(&first, settings.clone(), 16).unwrap()).unwrap();
+    assert_eq!(Fitted { score: before.score, ..after }, before);
+    let changes = before.decoding().score.into_iter().zip(after.decoding().score).map(|(a, b)| (a - b).abs());
+    let change = changes.fold(0.0, f32::max);
+    assert!(change > 0.0 && change < 2.0, "{after:?}");
+
+    let tuning = Run::create(&run, settings.with_start(Start::File(file))).unwrap();
+    tuning.train(|_| ControlFlow::Continue(())).unwrap();
+    assert_eq!(Fitted::of(&Weights::open(run.join(CHECKPOINT)).unwrap()).unwrap(), before);
+}
+
 /// Runs of format version 1 may have no `inputs` in their history, and none of the later settings.
 #[test]
 fn a_run_that_has_no_record_of_its_inputs_is_resumed() {
@@ -193,10 +216,10 @@ fn imagenet_backbones_see_what_they_were_trained_on() {
         let (fresh, objective) = (fresh(&settings).unwrap(), start::objective(&settings, None).unwrap());
         let learner = Learner::new(&settings, objective, &|name, _| Ok(fresh[name].clone())).unwrap();
         let snapshot = learner.trainee.snapshot().unwrap();
-        let mut pass = Pass::new(&snapshot, Dice::new([0]));
-        let loss = pass.run(PART, &crops).unwrap().remove(0).mean();
+        let mut backprop = Backprop::new(&snapshot, Rng::new([0]));
+        let loss = backprop.run(PART, &crops).unwrap().remove(0).mean();
         let found =
-            learner.trainee.parameters.iter().zip(snapshot.sum(vec![pass.finish(&loss, 1.0)]).unwrap());
+            learner.trainee.parameters.iter().zip(snapshot.sum(vec![backprop.finish(&loss, 1.0)]).unwrap());
         let means = found.filter(|(parameter, _)| {
             parameter.name.starts_with("net.backbone.layer") && parameter.name.ends_with("mean")
         });

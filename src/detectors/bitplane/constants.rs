@@ -33,7 +33,7 @@ pub struct BitplaneConstants {
     pub(super) link_ratio: f32,
     pub(super) space: [f32; 2],
     pub(super) margin: f32,
-    pub(super) score: [f32; 10],
+    pub(crate) score: [f32; 10],
 }
 
 impl Default for BitplaneConstants {
@@ -59,8 +59,8 @@ impl Default for BitplaneConstants {
 }
 
 impl BitplaneConstants {
-    pub(super) fn check(&self) -> Result<()> {
-        let shares = [
+    pub(crate) fn check(&self) -> Result<()> {
+        let fractions = [
             self.clip,
             self.otsu_share,
             self.closed,
@@ -69,7 +69,7 @@ impl BitplaneConstants {
             self.link_ratio,
             self.margin,
         ];
-        let mut positive = shares.iter().chain(&self.sizes).chain(&self.space);
+        let mut positive = fractions.iter().chain(&self.sizes).chain(&self.space);
         require(
             (16..=4096).contains(&self.tile)
                 && (2..=256).contains(&self.cell)

@@ -2,18 +2,17 @@
 
 use ndarray::{ArrayView3, Axis};
 
-use super::network::map;
+use super::map;
 use crate::geometry::{Band, Point, Rect};
 use crate::post::{Component, Components, sigmoid, threshold};
-use crate::sorting::SortByFloat;
 
 /// Pixels to a cell of the maps.
 pub(super) const STRIDE: f32 = 2.0;
 /// The logit above which a cell is part of a character's centre.
 const HEAT: f32 = -0.7;
-/// How far from its peak a character takes cells, as a share of its width and of its height.
+/// How far from its peak a character takes cells, as a fraction of its width and of its height.
 const REACH: [f32; 2] = [0.62, 0.7];
-/// What is left of a component is no character unless it covers this share of one's box.
+/// What is left of a component is no character unless it covers this fraction of one's box.
 const SCRAP: f32 = 0.12;
 
 /// In the window's pixels.
@@ -68,7 +67,7 @@ fn at(maps: &ArrayView3<'_, f32>, [y, x]: [usize; 2]) -> Character {
 fn split(maps: &ArrayView3<'_, f32>, component: &Component) -> Vec<Character> {
     let mut cells: Vec<_> =
         component.cells().map(|cell| (maps[[map::HEAT, cell[0], cell[1]]], cell)).collect();
-    cells.sort_by_float(|item| -item.0);
+    cells.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut characters = Vec::new();
     while let Some(&(_, peak)) = cells.first() {
         let (character, mut sum, mut total) = (at(maps, peak), Point::default(), 0.0);

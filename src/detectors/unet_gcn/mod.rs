@@ -6,20 +6,22 @@ mod components;
 #[cfg(feature = "train")]
 mod heat;
 mod local;
+mod map;
 mod network;
 #[cfg(feature = "train")]
 mod training;
 
 use ndarray::{Array3, Axis};
+use rayon::prelude::*;
 
 use self::components::{Character, STRIDE, characters};
-use self::local::{Neighbours, Sight};
-use self::network::{Config, map};
-use super::learned::learned_detector;
+use self::local::{FeatureMaps, Neighbours};
+use self::network::Config;
+use super::learned::{Loaded, learned_detector};
 use super::sketch::{BLUE, GREEN, ORANGE, RED, Sketch};
 use crate::net::{Feed, Network};
 use crate::post::{connected, sigmoid};
-use crate::{Candidates, Error, Image, Needs, Options, Region, Result, Scan, Stage, Word, parallel};
+use crate::{Candidates, Error, Image, Needs, Options, Region, Result, Scan, Stage, Word};
 
 const MIN_SCORE: f32 = 0.82;
 /// The logits above which two characters are in one word, and in one line.
@@ -52,8 +54,8 @@ struct UnetScan {
     gcn: Option<Box<dyn Network>>,
 }
 
-impl From<(Config, [Box<dyn Network>; 2])> for UnetScan {
-    fn from((_, [unet, gcn]): (Config, [Box<dyn Network>; 2])) -> Self {
+impl From<Loaded<Config, 2>> for UnetScan {
+    fn from(Loaded { networks: [unet, gcn], .. }: Loaded<Config, 2>) -> Self {
         Self { unet, gcn: Some(gcn) }
     }
 }
@@ -88,7 +90,7 @@ impl Linked {
         self.links[i].iter().filter_map(holds).collect()
     }
 
-    /// The groups of a level, found by breadth-first search.
+    /// The groups of a level, found by breadth-first search (section 3.4 of the paper).
     fn groups(&self, level: usize) -> Vec<Word> {
         let word = |members: Vec<usize>| {
             let mut characters: Vec<_> = members.iter().map(|&i| self.characters[i]).collect();
@@ -106,7 +108,8 @@ impl Linked {
                 characters.iter().map(facing).collect(),
             )
         };
-        parallel::map(connected(self.characters.len(), |i| self.linked_to(i, level)), 16, word)
+        let groups = connected(self.characters.len(), |i| self.linked_to(i, level));
+        groups.into_par_iter().with_min_len(16).map(word).collect()
     }
 }
 
@@ -123,11 +126,13 @@ impl UnetScan {
             (Neighbours::of(&characters), (0..characters.len()).collect());
         let (mut real, mut links) = (Vec::new(), Vec::new());
         if let Some(gcn) = &self.gcn {
-            let sight = Sight { maps: maps.view(), features: features.view() };
-            let looks = sight.appearances(&characters);
+            let feature_maps = FeatureMaps { maps: maps.view(), features: features.view() };
+            let appearances = feature_maps.appearances(&characters);
             for pivots in pivots.chunks(PIVOTS) {
                 let logits = gcn
-                    .feed(Feed::Values(sight.graphs(&characters, &looks, &neighbours, pivots).view()))?
+                    .feed(Feed::Values(
+                        feature_maps.graphs(&characters, &appearances, &neighbours, pivots).view(),
+                    ))?
                     .remove(0);
                 for (&pivot, logits) in pivots.iter().zip(logits.axis_iter(Axis(1))) {
                     real.push(logits[[2, 0]]);
@@ -182,6 +187,7 @@ impl Scan for UnetScan {
             let (words, lines) = rayon::join(|| linked.groups(0), || linked.groups(1));
             Ok(Candidates::new(words, lines.into_iter().map(|line| line.region).collect()))
         };
-        parallel::try_map(windows, candidates)
+        let found: Vec<_> = windows.par_iter().map(candidates).collect();
+        found.into_iter().collect()
     }
 }

@@ -2,31 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::local;
+use super::{local, map};
 use crate::detectors::backbone::Backbone;
-use crate::detectors::learned::{self, Design, PART, are_widths};
+use crate::detectors::design::{self, Design, PART, are_widths};
 use crate::net::{Conv, Graph, Input, Node, Pool};
 
 pub(super) const ALIGNMENT: usize = 32;
 /// The name of the graph network's part in weight files.
 pub(super) const GCN: &str = "gcn";
 
-/// The U-Net's first output: maps at a stride of 2.
-pub(super) mod map {
-    /// The logit of a character's centre.
-    pub(in super::super) const HEAT: usize = 0;
-    /// The logarithms of its height and its width, over [`UNIT`] pixels.
-    pub(in super::super) const SIZE: usize = 1;
-    pub(in super::super) const UNIT: f32 = 32.0;
-    /// The cosine and the sine of the reading direction.
-    pub(in super::super) const DIRECTION: usize = 3;
-    /// The logits of the word and the line kernel. They teach the features to tell a space from a
-    /// gap between letters.
-    pub(in super::super) const KERNELS: usize = 5;
-    pub(in super::super) const COUNT: usize = 7;
-}
-
-pub(super) type Config = learned::Config<Compact, Paper>;
+pub(super) type Config = design::Config<Compact, Paper>;
 
 /// A small pair of networks, by default the built-in one. Numbers are of channels.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -79,8 +64,8 @@ impl Design for Config {
         g.end_encoder();
         let mut x = levels[4];
         for (i, level) in (0..4).rev().enumerate() {
-            let enlarged = g.enlarge(x, 2);
-            let joined = g.concat(&[enlarged, levels[level]]);
+            let upsampled = g.upsample(x, 2);
+            let joined = g.concat(&[upsampled, levels[level]]);
             x = twice(g, joined, Conv::new(format!("up.{i}"), widths[level], 1));
         }
         let maps = g.conv(x, Conv::new("out", map::COUNT, 1).with_bias());
@@ -101,7 +86,7 @@ fn twice(g: &mut Graph, x: Node, first: Conv) -> Node {
 fn encoder(g: &mut Graph, widths: &[usize; 5]) -> [Node; 5] {
     let mut x = Graph::INPUT;
     let mut levels = [0, 1, 2, 3, 4].map(|i| {
-        let input = if i == 0 { x } else { g.pool(x, Pool::blocks(2).greatest()) };
+        let input = if i == 0 { x } else { g.pool(x, Pool::blocks(2).max()) };
         x = twice(g, input, Conv::new(format!("down.{i}"), widths[i], 3).stride(if i == 0 { 2 } else { 1 }));
         x
     });
@@ -119,6 +104,7 @@ fn linker(features: usize, widths: &[usize]) -> Graph {
     let nodes = g.slice(Graph::INPUT, local::ADJACENCY, channels - local::ADJACENCY);
     let mut x = g.conv_relu(nodes, Conv::new("embed", widths[0], 1).with_bias());
     for (i, &width) in widths[1..].iter().enumerate() {
+        // Equation 5 of the paper: each node is joined to the sum of its neighbours.
         let around = g.mix(x, adjacency);
         let joined = g.concat(&[x, around]);
         x = g.conv_relu(joined, Conv::new(format!("layers.{i}"), width, 1).with_bias());

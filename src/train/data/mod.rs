@@ -4,21 +4,21 @@ mod corpus;
 mod crop;
 mod levels;
 mod split;
-mod store;
+
+use rayon::prelude::*;
 
 use self::corpus::Corpus;
 use self::crop::Labelled;
 use self::split::Split;
-pub(super) use self::store::Store;
 use super::history::Inputs;
 use super::learner::Batch;
-use super::synth::{Canvas, colour};
+use super::synth::canvas::{Canvas, colour};
 use super::{Check, Settings, Synth, augment};
 use crate::dataset::{Label, Truth};
-use crate::dice::Dice;
 use crate::eval::{Prediction, Protocol, Scores};
 use crate::geometry::Rect;
-use crate::{Detector, Image, Level, Result, parallel};
+use crate::net::Rng;
+use crate::{Detector, Image, Level, Result};
 
 pub(super) struct Data {
     settings: Settings,
@@ -65,27 +65,33 @@ impl Data {
 
     /// The batch of a step. It is the same whenever it is asked for.
     pub(super) fn batch(&self, step: u32) -> Result<Batch> {
-        let crop = |i: usize| self.crop(&mut Dice::new([self.settings.seed.into(), step.into(), i as u64]));
-        let (crops, truths) = parallel::try_map(0..self.settings.batch, crop)?.into_iter().unzip();
+        let crop = |i: usize| self.crop(&mut Rng::new([self.settings.seed.into(), step.into(), i as u64]));
+        let results: Vec<_> = (0..self.settings.batch).into_par_iter().map(crop).collect();
+        let (crops, truths) = results.into_iter().collect::<Result<_>>()?;
         Ok(Batch { crops, truths })
     }
 
-    /// The crops on which weights are calibrated for int8: four batches that no step has.
-    pub(super) fn calibration_crops(&self) -> Result<Vec<Image<'static>>> {
-        let batches = (0..4).map(|i| Ok(self.batch(u32::MAX - i)?.crops));
-        Ok(batches.collect::<Result<Vec<_>>>()?.concat())
+    /// At least this many crops that no step has, on which weights are calibrated and scores are fitted.
+    pub(super) fn unseen(&self, crops: usize) -> Result<Batch> {
+        let mut all = Batch::default();
+        for step in (0..=u32::MAX).rev().take(crops.div_ceil(self.settings.batch)) {
+            let batch = self.batch(step)?;
+            all.crops.extend(batch.crops);
+            all.truths.extend(batch.truths);
+        }
+        Ok(all)
     }
 
-    fn crop(&self, dice: &mut Dice) -> Result<(Image<'static>, Truth)> {
+    fn crop(&self, rng: &mut Rng) -> Result<(Image<'static>, Truth)> {
         let side = self.settings.crop;
         let Canvas { mut picture, mut truth, .. } = match &self.synth {
-            Some(synth) if dice.chance(self.settings.synthetic as f32) => synth.scene(dice, [side; 2])?,
-            _ => self.real(dice)?,
+            Some(synth) if rng.chance(self.settings.synthetic as f32) => synth.scene(rng, [side; 2])?,
+            _ => self.real(rng)?,
         };
-        augment::recolour(dice, &mut picture);
+        augment::recolour(rng, &mut picture);
         // The grey with which detection pads an image to the network's alignment.
-        if dice.chance(0.1) {
-            let (axis, edge) = (dice.count(0, 1), side - dice.count(1, 31) as u32);
+        if rng.chance(0.1) {
+            let (axis, edge) = (rng.count(0, 1), side - rng.count(1, 31) as u32);
             picture
                 .enumerate_pixels_mut()
                 .filter(|&(x, y, _)| [x, y][axis] >= edge)
@@ -97,39 +103,39 @@ impl Data {
     }
 
     /// Calls `work` with one of the user's pictures.
-    fn with_picture<R>(&self, dice: &mut Dice, work: impl FnOnce(&mut Dice, Labelled<'_>) -> R) -> Result<R> {
+    fn with_picture<R>(&self, rng: &mut Rng, work: impl FnOnce(&mut Rng, Labelled<'_>) -> R) -> Result<R> {
         let trained = &self.split.trained;
-        let drawn = f64::from(dice.between(0.0, 1.0)) * trained[trained.len() - 1].1;
+        let drawn = f64::from(rng.between(0.0, 1.0)) * trained[trained.len() - 1].1;
         let (i, _) = trained[trained.partition_point(|&(_, total)| total <= drawn).min(trained.len() - 1)];
         let (image, flat) = (
             self.corpus.image(i)?,
             self.corpus.entries[i].sources().any(|source| self.settings.labels[source].flat),
         );
-        Ok(work(dice, Labelled { image: &image, truth: self.corpus.truth(i, &image)?, flat }))
+        Ok(work(rng, Labelled { image: &image, truth: self.corpus.truth(i, &image)?, flat }))
     }
 
     /// Part of one of the user's pictures, now and then with synthetic signs in it, or a mosaic of several.
-    fn real(&self, dice: &mut Dice) -> Result<Canvas> {
-        let mut canvas = Canvas::plain([self.settings.crop; 2], colour(dice));
+    fn real(&self, rng: &mut Rng) -> Result<Canvas> {
+        let mut canvas = Canvas::plain([self.settings.crop; 2], colour(rng));
         // Only weights that are to find all text are shown it without its surroundings.
-        if self.synth.is_some() && dice.chance(0.1) {
-            let afar = dice.chance(0.5);
-            crop::mosaic(dice, afar, &mut canvas, |dice, work| self.with_picture(dice, work))?;
+        if self.synth.is_some() && rng.chance(0.1) {
+            let afar = rng.chance(0.5);
+            crop::mosaic(rng, afar, &mut canvas, |rng, work| self.with_picture(rng, work))?;
             return Ok(canvas);
         }
-        self.with_picture(dice, |dice, picture| {
-            let turn = if picture.flat && dice.chance(0.6) { 0.0 } else { dice.turn() };
-            let signs = self.synth.as_ref().filter(|_| !picture.flat && dice.chance(0.3));
-            let on_text = dice.chance(if signs.is_some() { 0.5 } else { 0.85 });
-            picture.cut(dice, turn, on_text, &mut canvas);
+        self.with_picture(rng, |rng, picture| {
+            let turn = if picture.flat && rng.chance(0.6) { 0.0 } else { rng.turn() };
+            let signs = self.synth.as_ref().filter(|_| !picture.flat && rng.chance(0.3));
+            let on_text = rng.chance(if signs.is_some() { 0.5 } else { 0.85 });
+            picture.cut(rng, turn, on_text, &mut canvas);
             if let Some(synth) = signs {
-                let count = dice.of(&[1, 2, 5, 8]);
-                synth.add_signs(dice, &mut canvas, count, turn);
+                let count = rng.of(&[1, 2, 5, 8]);
+                synth.add_signs(rng, &mut canvas, count, turn);
             }
             if picture.flat {
-                augment::scan(dice, &mut canvas.picture, false)
+                augment::scan(rng, &mut canvas.picture, false)
             } else {
-                augment::photograph(dice, &mut canvas.picture, 0.1)
+                augment::photograph(rng, &mut canvas.picture, 0.1)
             }
         })??;
         Ok(canvas)
@@ -156,7 +162,8 @@ impl Data {
                 .map(|source| if self.corpus.levels[source] == Level::Line { lines } else { words });
             Ok([labelled.sum(), words, lines])
         };
-        let scores = parallel::try_map(&self.split.scored, score)?;
+        let scores: Vec<_> = self.split.scored.par_iter().map(score).collect();
+        let scores = scores.into_iter().collect::<Result<Vec<_>>>()?;
         let [labelled, words, lines] =
             [0, 1, 2].map(|k| scores.iter().map(|scores| scores[k]).sum::<Scores>());
         Ok(Check {
