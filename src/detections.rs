@@ -5,7 +5,7 @@ use std::ops::Deref;
 use serde::{Deserialize, Serialize};
 
 use crate::geometry::{Band, Point, Rect, RotatedRect};
-use crate::names::named_enum;
+use crate::macros::named_enum;
 
 named_enum! {
     /// A unit of text.
@@ -23,6 +23,7 @@ named_enum! {
 
 /// Where a piece of text is, in the displayed image's pixels, and how sure the detector is of it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[doc(alias("instance", "text_box"))]
 pub struct Region {
     pub(crate) band: Band,
     pub(crate) score: f32,
@@ -54,6 +55,7 @@ impl Region {
     }
 
     /// How sure the detector is, from 0 to 1.
+    #[doc(alias("confidence"))]
     pub fn score(&self) -> f32 {
         self.score
     }
@@ -70,11 +72,13 @@ impl Region {
     }
 
     /// The smallest rectangle at any angle that holds the region.
+    #[doc(alias("min_area_rect", "obb"))]
     pub fn rotated_rect(&self) -> RotatedRect {
         self.band.rotated_rect()
     }
 
     /// The smallest upright rectangle that holds the region.
+    #[doc(alias("bbox", "bounding_box"))]
     pub fn bounds(&self) -> Rect {
         self.band.bounds()
     }
@@ -128,6 +132,7 @@ impl Deref for Word {
 
 /// A line of one or more words. It has all the methods of [`Region`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[doc(alias("TextLine"))]
 pub struct Line {
     #[serde(flatten)]
     pub(crate) region: Region,

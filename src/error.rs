@@ -1,12 +1,17 @@
 //! The crate's one error type.
 
+use std::fmt;
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
+
+use rayon::iter::ParallelIterator;
 
 /// A result whose error is [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Everything that can go wrong. Each message is complete: it names the file, where there is one,
-/// and the cause.
+/// and the cause. The error of another library that lies behind it is in its chain of
+/// [sources](std::error::Error::source).
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -17,6 +22,7 @@ pub enum Error {
         /// The file.
         path: PathBuf,
         /// What is wrong with it.
+        #[source]
         cause: Box<Error>,
     },
 
@@ -27,11 +33,12 @@ pub enum Error {
         /// Counted from 1.
         page: usize,
         /// What is wrong with it.
+        #[source]
         cause: Box<Error>,
     },
 
     /// Reading or writing failed.
-    #[error(transparent)]
+    #[error("{0}")]
     Io(#[from] std::io::Error),
 
     /// There are no bytes to decode.
@@ -39,12 +46,12 @@ pub enum Error {
     Empty,
 
     /// The bytes are not an image, or are one of a kind that can't be read.
-    #[error("{0}")]
-    UnsupportedImage(String),
+    #[error(transparent)]
+    UnsupportedImage(Reason),
 
     /// The image is damaged or cut short.
     #[error("the image is damaged: {0}")]
-    DamagedImage(String),
+    DamagedImage(#[source] Reason),
 
     /// The image has more pixels than the limit allows.
     #[error("the image is {width}×{height}, which is over the limit of {} megapixels", *limit as f64 / 1e6)]
@@ -64,7 +71,7 @@ pub enum Error {
 
     /// The weights are damaged, or are not in this crate's format.
     #[error("not a usable weight file: {0}")]
-    InvalidWeights(String),
+    InvalidWeights(#[source] Reason),
 
     /// The weights are for another detector.
     #[error("the weights are for the detector `{found}`, not for `{expected}`")]
@@ -89,8 +96,8 @@ pub enum Error {
     },
 
     /// Labels or saved detections can't be read, or don't go with their images.
-    #[error("{0}")]
-    InvalidLabels(String),
+    #[error(transparent)]
+    InvalidLabels(Reason),
 
     /// An option has a value that can't be used.
     #[error("{0}")]
@@ -143,9 +150,60 @@ impl Error {
     }
 }
 
+/// What is wrong with some data, as a `str`. Its [source](std::error::Error::source) is the error of the
+/// decoder or parser that found it, if there is one.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Reason {
+    message: String,
+    #[source]
+    source: Option<Box<dyn std::error::Error + Send + Sync>>,
+}
+
+impl Reason {
+    /// `message` should say what `source` does, since only it is displayed.
+    pub(crate) fn new(
+        message: impl fmt::Display,
+        source: impl std::error::Error + Send + Sync + 'static,
+    ) -> Self {
+        Self { message: message.to_string(), source: Some(Box::new(source)) }
+    }
+
+    /// In the words of `source` itself.
+    pub(crate) fn of(source: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Self::new(source.to_string(), source)
+    }
+}
+
+impl From<String> for Reason {
+    fn from(message: String) -> Self {
+        Self { message, source: None }
+    }
+}
+
+impl From<&str> for Reason {
+    fn from(message: &str) -> Self {
+        message.to_owned().into()
+    }
+}
+
+impl Deref for Reason {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.message
+    }
+}
+
 /// Runs `work`, and names `path` in its error.
 pub(crate) fn about<T>(path: &Path, work: impl FnOnce() -> Result<T>) -> Result<T> {
     work().map_err(|error| error.in_file(path))
+}
+
+/// All the values, or the first error in their order. rayon's own `collect` gives whichever error a thread
+/// meets first, which differs from run to run.
+pub(crate) fn in_order<T: Send>(results: impl ParallelIterator<Item = Result<T>>) -> Result<Vec<T>> {
+    results.collect::<Vec<_>>().into_iter().collect()
 }
 
 /// An [`Error::InvalidOption`] that states `rule`, unless it `holds`.

@@ -2,7 +2,7 @@
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 // Each module uses only those before it.
-mod names;
+mod macros;
 mod sorting;
 
 pub mod geometry;
@@ -39,7 +39,7 @@ pub mod train;
 pub use detections::{Detections, Level, Line, Region, Word};
 pub use detector::{Candidates, Detector, Needs, Scan, Stage};
 pub use detectors::{Bitplane, BitplaneConstants, Kind, Pse, SiftResnet, Sigma, UnetGcn};
-pub use error::{Error, Result};
+pub use error::{Error, Reason, Result};
 pub use input::{PixelFormat, decode, open};
 pub use net::{Device, Executor, InstructionSet, Precision, Weights};
 pub use passes::{Options, Passes};

@@ -14,8 +14,9 @@ const START: u64 = 4096;
 
 /// The text of a file, without a byte order mark and with one kind of line end.
 pub(crate) fn read_text(path: &Path) -> Result<String> {
-    let too_large =
-        || Error::InvalidLabels(format!("it is over the limit of {} GB for text", MAX_BYTES as f64 / 1e9));
+    let too_large = || {
+        Error::InvalidLabels(format!("it is over the limit of {} GB for text", MAX_BYTES as f64 / 1e9).into())
+    };
     about(path, || {
         let (mut file, mut bytes) = (File::open(path)?, Vec::new());
         let length = file.metadata()?.len();
@@ -52,5 +53,5 @@ pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
 }
 
 pub(crate) fn bad_line(line: usize, cause: impl std::fmt::Display) -> Error {
-    Error::InvalidLabels(format!("line {line}: {cause}"))
+    Error::InvalidLabels(format!("line {line}: {cause}").into())
 }

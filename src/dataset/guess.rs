@@ -95,13 +95,13 @@ pub(super) fn formats(texts: &[impl AsRef<str>], icdar_names: bool) -> Vec<Forma
     if all.clone().any(|(_, line)| is_dota_header(line)) {
         return vec![Dota];
     }
-    let looks: Vec<_> = all.filter_map(|(_, line)| Some((of_line(line)?, Fields::of(line)))).collect();
-    let votes = |format: Format| looks.iter().filter(|look| look.0 == format).count();
+    let guesses: Vec<_> = all.filter_map(|(_, line)| Some((of_line(line)?, Fields::of(line)))).collect();
+    let votes = |format: Format| guesses.iter().filter(|guess| guess.0 == format).count();
     let most = Format::ALL.iter().map(|&format| votes(format)).max().unwrap_or(0);
     // Of formats that tie, that of the first line.
-    match looks.iter().map(|look| look.0).find(|&format| votes(format) == most) {
+    match guesses.iter().map(|guess| guess.0).find(|&format| votes(format) == most) {
         Some(Icdar2015) => {
-            let lines = looks.iter().filter(|look| look.0 == Icdar2015).map(|look| look.1);
+            let lines = guesses.iter().filter(|guess| guess.0 == Icdar2015).map(|guess| guess.1);
             with_corners(&Vec::from_iter(lines), icdar_names)
         }
         other => other.into_iter().collect(),

@@ -8,18 +8,19 @@ const FAR: f32 = 1e7;
 
 /// A region that a person or a program has marked as text.
 #[derive(Clone, Debug, PartialEq)]
+#[doc(alias("annotation", "ground_truth"))]
 pub struct Label {
     pub(crate) polygon: Vec<Point>,
     pub(crate) text: Option<String>,
     pub(crate) ignored: bool,
-    /// Where a line's words start and end, in shares of its length.
+    /// Where a line's words start and end, in fractions of its length.
     pub(crate) word_spans: Vec<[f32; 2]>,
 }
 
 impl Label {
     /// A label with these corners, in either winding. The text `###` marks it as ignored.
     pub fn new(polygon: Vec<Point>, text: Option<&str>) -> Result<Self> {
-        Self::checked(polygon, text, false).map_err(Error::InvalidLabels)
+        Self::checked(polygon, text, false).map_err(|cause| Error::InvalidLabels(cause.into()))
     }
 
     pub(crate) fn checked(
@@ -56,6 +57,7 @@ impl Label {
     }
 
     /// Whether it is a don't-care region, which counts neither if it is found nor if it is missed.
+    #[doc(alias("dont_care", "difficult"))]
     pub fn is_ignored(&self) -> bool {
         self.ignored
     }

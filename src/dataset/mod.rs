@@ -10,6 +10,7 @@
 //! # Ok::<(), scenetext::Error>(())
 //! ```
 
+mod annotations;
 mod exif;
 mod file;
 mod format;
@@ -17,19 +18,18 @@ mod guess;
 mod images;
 mod json;
 mod label;
-mod marks;
 mod owner;
+mod parse;
 mod reader;
 mod rows;
 mod sample;
 mod saved;
+mod set;
 mod shapes;
 mod text;
 #[cfg(feature = "train")]
 mod truth;
 mod xml;
-
-use std::path::Path;
 
 pub(crate) use file::{bad_line, lines, read_text};
 pub use format::Format;
@@ -38,32 +38,6 @@ pub use reader::Reader;
 pub(crate) use rows::{Entry, Row, rows_for};
 pub use sample::Sample;
 pub use saved::SavedDetections;
+pub use set::Dataset;
 #[cfg(feature = "train")]
 pub(crate) use truth::{Mark, Truth, letter_width};
-
-use crate::Result;
-
-/// A set of labelled images.
-#[derive(Clone, Debug)]
-pub struct Dataset {
-    samples: Vec<Sample>,
-    format: Format,
-}
-
-impl Dataset {
-    /// Reads a label file, or all those in a folder. It works out the format and finds the images;
-    /// a [`Reader`] can be told either.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Reader::default().open(path)
-    }
-
-    /// The images, in the order of their files and lines.
-    pub fn samples(&self) -> &[Sample] {
-        &self.samples
-    }
-
-    /// The format that the labels were in.
-    pub fn format(&self) -> Format {
-        self.format
-    }
-}

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use serde::de::IgnoredAny;
 
 use super::exif::turn_with_image;
@@ -11,9 +12,9 @@ use super::images::Finder;
 use super::sample::Place;
 use super::text::fields::number;
 use super::{Dataset, Format, Sample, bad_line, json, lines, read_text};
-use crate::error::about;
+use crate::error::{about, in_order};
 use crate::input::{files_in, has_image_ending};
-use crate::{Error, Result, parallel};
+use crate::{Error, Reason, Result};
 
 /// Files that lie among labels and are not labels.
 const NOTES: [&str; 10] = [
@@ -44,7 +45,7 @@ struct File {
     own: Option<Format>,
 }
 
-fn invalid(cause: impl Into<String>) -> Error {
+fn invalid(cause: impl Into<Reason>) -> Error {
     Error::InvalidLabels(cause.into())
 }
 
@@ -72,7 +73,7 @@ impl File {
         paths.retain(|path| {
             (Self::ends_in(path, &["txt", "gt"]) || Self::syntax(path).is_some()) && !is_note(path)
         });
-        parallel::try_map(paths, Self::read)
+        in_order(paths.into_par_iter().map(Self::read))
     }
 
     fn is_blank(&self) -> bool {
@@ -119,6 +120,14 @@ fn judge(set: Vec<&File>, structured: bool) -> Vec<(&File, Vec<Format>)> {
     plain.chain(rest.into_iter().map(|file| (file, fitting.clone()))).collect()
 }
 
+impl Dataset {
+    /// Reads a label file, or all those in a folder. It works out the format and finds the images;
+    /// a [`Reader`] can be told either.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Reader::default().open(path)
+    }
+}
+
 impl Reader {
     /// Takes the labels to be in this format.
     pub fn with_format(self, format: Format) -> Self {
@@ -161,7 +170,7 @@ impl Reader {
             json::parse::<IgnoredAny>(&file.text, 1, "JSON").map_err(|error| error.in_file(&file.path))?;
         }
         let (format, files) = self.choose(&files)?;
-        let parsed = parallel::try_map(&files, |file| format.parse_clean(&file.text, &file.path))?;
+        let parsed = in_order(files.par_iter().map(|file| format.parse_clean(&file.text, &file.path)))?;
         let samples: Vec<_> = parsed.into_iter().flatten().collect();
         if samples.is_empty() {
             return Err(invalid(format!("there are no {format} labels in it")));

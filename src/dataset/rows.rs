@@ -4,13 +4,15 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
+use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::images::real;
 use super::sample::stated_size;
 use super::{Dataset, Format, Label, Sample, bad_line, guess, json, lines, read_text};
+use crate::error::in_order;
 use crate::geometry::Point;
-use crate::{Error, Level, Result, parallel};
+use crate::{Error, Level, Result};
 
 /// One image's or one page's result.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -65,7 +67,7 @@ fn score(label: &Label) -> Option<f32> {
 
 /// Whether every text is a number from 0 to 1, and so a score.
 pub(super) fn have_scores(samples: &[Sample]) -> bool {
-    samples.iter().flat_map(|sample| &sample.marks.labels).all(|label| score(label).is_some())
+    samples.iter().flat_map(|sample| &sample.annotations.labels).all(|label| score(label).is_some())
 }
 
 /// The rows of a file of JSON Lines. `None` if it is anything else.
@@ -97,7 +99,7 @@ pub(super) fn from_jsonl(path: &Path) -> Result<Option<Vec<Row>>> {
             .map_err(|cause| bad_line(number, cause))?;
         Ok(Row { image: row.image.replace('\\', "/"), ..row })
     };
-    parallel::try_map(lines(&text), row).map(Some)
+    in_order(Vec::from_iter(lines(&text)).into_par_iter().map(row)).map(Some)
 }
 
 /// Detections that are written as labels.
@@ -159,9 +161,9 @@ pub(crate) fn rows_for(path: &Path, samples: &[Sample], level: Level) -> Result<
             Some(Vec::from_iter(fitting.take(2))).filter(|fitting| !fitting.is_empty())
         };
         match (2..=own.len()).rev().find_map(alike) {
-            Some(fitting) if fitting.len() > 1 => {
-                Err(Error::InvalidLabels(format!("`{}` could be more than one of the images", row.image)))
-            }
+            Some(fitting) if fitting.len() > 1 => Err(Error::InvalidLabels(
+                format!("`{}` could be more than one of the images", row.image).into(),
+            )),
             found => {
                 let is_other = |i: usize| {
                     has_paths && samples[i].path().is_some_and(|own| differ(row.image.as_ref(), own))

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::Label;
-use super::marks::Marks;
+use super::annotations::Annotations;
 use crate::error::about;
 use crate::geometry::{Point, Rect};
 use crate::input::has_image_ending;
-use crate::{Error, Image, Level, Result};
+use crate::{Error, Image, Level, Reason, Result};
 
 #[derive(Clone, Debug, Default)]
 pub(super) enum Place {
@@ -32,8 +32,8 @@ pub struct Sample {
     pub(crate) stem_only: bool,
     /// What the image is called if there is none of that name: a file name, or a stem.
     pub(super) alias: Option<String>,
-    pub(super) marks: Marks,
-    /// Whether the labels are in shares of the image's width and height.
+    pub(super) annotations: Annotations,
+    /// Whether the labels are in fractions of the image's width and height.
     pub(super) relative: bool,
     /// As the labels state it.
     pub(super) size: Option<[u32; 2]>,
@@ -47,22 +47,22 @@ pub(super) fn stated_size(width: Option<f64>, height: Option<f64>) -> Option<[u3
 }
 
 impl Sample {
-    pub(super) fn named(name: &str, marks: Marks) -> Self {
-        Self { name: name.trim().replace('\\', "/"), marks, ..Self::default() }
+    pub(super) fn named(name: &str, annotations: Annotations) -> Self {
+        Self { name: name.trim().replace('\\', "/"), annotations, ..Self::default() }
     }
 
     /// The image that the label file at `path` is named after.
-    pub(super) fn of_file(path: &Path, marks: Marks, relative: bool) -> Self {
+    pub(super) fn of_file(path: &Path, annotations: Annotations, relative: bool) -> Self {
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let prefixes = if relative { &[][..] } else { &["poly_gt_", "gt_", "GT_", "res_"] };
         let stem = prefixes.iter().find_map(|prefix| stem.strip_prefix(prefix)).unwrap_or(&stem);
         // DB names the labels of `a.jpg` `a.jpg.txt`.
-        Self { stem_only: !has_image_ending(stem.as_ref()), relative, ..Self::named(stem, marks) }
+        Self { stem_only: !has_image_ending(stem.as_ref()), relative, ..Self::named(stem, annotations) }
     }
 
     /// The image at `path`, which has no text.
     pub(crate) fn without_text(path: PathBuf) -> Self {
-        let sample = Self::of_file(&path, Marks::default(), true);
+        let sample = Self::of_file(&path, Annotations::default(), true);
         Self { source: path.clone(), place: Place::File(path), ..sample }
     }
 
@@ -77,7 +77,7 @@ impl Sample {
     }
 
     /// Fails, without reading anything, if there is no one image for these labels.
-    pub fn check_image(&self) -> Result<()> {
+    pub(crate) fn check_image(&self) -> Result<()> {
         let cause = match &self.place {
             Place::File(_) | Place::Embedded(_) => return Ok(()),
             Place::Missing => format!("the image `{}` is missing", self.name),
@@ -85,8 +85,10 @@ impl Sample {
                 format!("both {} and {} could be the image `{}`", a.display(), b.display(), self.name)
             }
         };
-        Err(Error::InvalidLabels(format!("{cause}; if need be, name the images' folder with --images"))
-            .in_file(&self.source))
+        Err(Error::InvalidLabels(
+            format!("{cause}; if need be, name the images' folder with --images").into(),
+        )
+        .in_file(&self.source))
     }
 
     /// Reads the image.
@@ -97,7 +99,7 @@ impl Sample {
         };
         about(&self.source, || {
             let bytes =
-                BASE64_STANDARD.decode(data).map_err(|error| Error::DamagedImage(error.to_string()))?;
+                BASE64_STANDARD.decode(data).map_err(|error| Error::DamagedImage(Reason::of(error)))?;
             crate::decode(&bytes)
         })
     }
@@ -105,16 +107,16 @@ impl Sample {
     /// The sample with the labels of one level. HierText, PAGE and ALTO have both words and lines, and
     /// give words unless they are asked for lines. Other formats have one level, which they give for any.
     pub fn at_level(&self, level: Level) -> Cow<'_, Self> {
-        if level != Level::Line || self.marks.lines.is_empty() {
+        if level != Level::Line || self.annotations.lines.is_empty() {
             return Cow::Borrowed(self);
         }
-        let marks = self.marks.lines.iter().map(|(line, _)| line.clone()).collect();
-        Cow::Owned(Self { marks, ..self.clone() })
+        let annotations = self.annotations.lines.iter().map(|(line, _)| line.clone()).collect();
+        Cow::Owned(Self { annotations, ..self.clone() })
     }
 
-    /// The labels, unchecked. `None` if they are shares of the image's size, as in YOLO.
+    /// The labels, unchecked. `None` if they are fractions of the image's size, as in YOLO.
     pub fn labels(&self) -> Option<&[Label]> {
-        (!self.relative).then_some(&self.marks.labels)
+        (!self.relative).then_some(&self.annotations.labels)
     }
 
     /// The labels in the pixels of an image that is displayed at this size. It is an error if they
@@ -123,7 +125,9 @@ impl Sample {
         if self.relative {
             return Ok(self.marks_on(width, height).labels.into());
         }
-        let Some(misfit) = self.misfit([width, height]) else { return Ok(Cow::Borrowed(&self.marks.labels)) };
+        let Some(misfit) = self.misfit([width, height]) else {
+            return Ok(Cow::Borrowed(&self.annotations.labels));
+        };
         let turned = self.misfit([height, width]).is_none();
         let hint = if turned {
             ". They would fit it on its side: if they were made before its EXIF rotation, give --labels-before-exif"
@@ -132,16 +136,16 @@ impl Sample {
         };
         let cause =
             format!("the labels don't fit `{}`, which is {width}×{height}: {misfit}{hint}", self.name);
-        Err(Error::InvalidLabels(cause).in_file(&self.source))
+        Err(Error::InvalidLabels(cause.into()).in_file(&self.source))
     }
 
     /// All that is marked, in the pixels of an image of this size.
-    pub(super) fn marks_on(&self, width: u32, height: u32) -> Marks {
-        let mut marks = self.marks.clone();
+    pub(super) fn marks_on(&self, width: u32, height: u32) -> Annotations {
+        let mut annotations = self.annotations.clone();
         if self.relative {
-            marks.move_points(|point| Point::new(point.x * width as f32, point.y * height as f32));
+            annotations.move_points(|point| Point::new(point.x * width as f32, point.y * height as f32));
         }
-        marks
+        annotations
     }
 
     /// The labels for an image whose size may not be known. It is read only if they need it.
@@ -164,7 +168,8 @@ impl Sample {
             !label.polygon.iter().any(|&point| frame.contains(point))
                 && !frame.contains(Rect::around(label.polygon.clone()).centre())
         };
-        let (outside, all) = (self.marks.labels.iter().filter(beyond).count(), self.marks.labels.len());
+        let (outside, all) =
+            (self.annotations.labels.iter().filter(beyond).count(), self.annotations.labels.len());
         (4 * outside > all).then(|| format!("{outside} of {all} lie outside it"))
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use super::annotations::Annotations;
 use super::images::{Name, key_of, real, shared_folders};
-use super::marks::Marks;
 use super::owner::Owners;
 use super::rows::{from_jsonl, have_scores};
 use super::shapes::has_area;
@@ -75,8 +75,8 @@ impl SavedDetections {
     /// another image's, and a mark that has no area, such as a line through a word.
     pub fn of(&self, file: &Path, page: Option<usize>, image: &Image<'_>) -> Result<Detections> {
         let entries = self.result_for(file, page.unwrap_or(1)).and_then(|saved| self.entries(saved, image));
-        let entries =
-            entries.map_err(|cause| Error::InvalidLabels(format!("{} {cause}", self.path.display())))?;
+        let entries = entries
+            .map_err(|cause| Error::InvalidLabels(format!("{} {cause}", self.path.display()).into()))?;
         let line = |entry: &Entry| {
             Line::new(
                 region(entry),
@@ -120,15 +120,15 @@ impl SavedDetections {
 
     fn entries(&self, Saved { sample, row, .. }: &Saved, image: &Image<'_>) -> Result<Vec<Entry>, String> {
         let (width, height) = (image.width, image.height);
-        let marks = sample.marks_on(width, height);
-        if let Some(kind) = &marks.shapeless {
+        let annotations = sample.marks_on(width, height);
+        if let Some(kind) = &annotations.shapeless {
             return Err(format!(
                 "marks it with a `{kind}`, which has no outline: draw a box or a polygon in its place"
             ));
         }
         let entries = match row {
             Some(row) => row.regions.clone().ok_or("has no result for it")?,
-            None => entries_of(&marks, self.scored),
+            None => entries_of(&annotations, self.scored),
         };
         if let Some(flat) = entries.iter().find(|entry| !has_area(&entry.polygon)) {
             return Err(format!("marks it at {:?} with a region that has no area", flat.polygon[0]));
@@ -142,13 +142,14 @@ impl SavedDetections {
     }
 }
 
-fn entries_of(marks: &Marks, scored: bool) -> Vec<Entry> {
+fn entries_of(annotations: &Annotations, scored: bool) -> Vec<Entry> {
     let entry = |label: &Label| Entry::of(label, scored);
-    let lines = marks.lines.iter().map(|(line, words)| Entry {
-        words: Some(marks.labels[words.clone()].iter().map(entry).collect()),
+    let lines = annotations.lines.iter().map(|(line, words)| Entry {
+        words: Some(annotations.labels[words.clone()].iter().map(entry).collect()),
         ..entry(line)
     });
-    let alone = marks.labels.iter().filter(|_| marks.lines.is_empty()).chain(&marks.unscored);
+    let alone =
+        annotations.labels.iter().filter(|_| annotations.lines.is_empty()).chain(&annotations.unscored);
     lines.chain(alone.map(entry)).collect()
 }
 

@@ -50,9 +50,9 @@ pub(super) fn ellipse(centre: Point, [across, down]: [f32; 2], radians: f32) -> 
 /// Points along a cubic Bézier curve.
 pub(super) fn bezier([a, b, c, d]: [Point; 4]) -> [Point; 8] {
     std::array::from_fn(|i| {
-        let share = i as f32 / 7.0;
-        let middle = b.lerp(c, share);
-        a.lerp(b, share).lerp(middle, share).lerp(middle.lerp(c.lerp(d, share), share), share)
+        let t = i as f32 / 7.0;
+        let middle = b.lerp(c, t);
+        a.lerp(b, t).lerp(middle, t).lerp(middle.lerp(c.lerp(d, t), t), t)
     })
 }
 

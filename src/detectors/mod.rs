@@ -22,7 +22,7 @@ pub use sift_resnet::SiftResnet;
 pub use sigma::Sigma;
 pub use unet_gcn::UnetGcn;
 
-use crate::names::named_enum;
+use crate::macros::named_enum;
 use crate::{Detector, Image, Options, Result, Weights};
 
 named_enum! {

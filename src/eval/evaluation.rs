@@ -1,14 +1,17 @@
 //! Predictions scored over a whole data set.
 
+use rayon::prelude::*;
+
 use super::overlap::Overlaps;
 use super::scores::interval;
 use super::{Predictions, Protocol, Scores};
 use crate::dataset::Dataset;
-use crate::{Level, Result, parallel};
+use crate::error::in_order;
+use crate::{Level, Result};
 
 /// The thresholds of a curve are this many even steps from 0 to 1.
 const STEPS: usize = 50;
-/// Labels look like lines if more than this share of them are each filled by several detections.
+/// Labels look like lines if more than this fraction of them are each filled by several detections.
 const DIVIDED: f64 = 0.15;
 
 /// How well one detector did on a data set.
@@ -47,10 +50,10 @@ impl Predictions {
         measure: impl Fn(&Overlaps<'_>) -> T + Sync,
     ) -> Result<Vec<T>> {
         self.check_for(dataset)?;
-        parallel::try_map(dataset.samples().iter().zip(&self.images), |(sample, found)| {
+        in_order(dataset.samples().par_iter().zip(&self.images).map(|(sample, found)| {
             let sample = sample.at_level(self.level.unwrap_or_default());
             Ok(measure(&Overlaps::new(protocol, &sample.labels_at(found.size)?, &found.regions)))
-        })
+        }))
     }
 }
 
@@ -90,12 +93,12 @@ impl Evaluation {
     }
 
     /// The 95% confidence interval of F, from resampling the images. `None` for a single image.
-    pub fn f_interval(&self) -> Option<[f64; 2]> {
+    pub(super) fn f_interval(&self) -> Option<[f64; 2]> {
         interval(&self.images)
     }
 
     /// The median time for an image, from decoded pixels to polygons, if times are known.
-    pub fn milliseconds(&self) -> Option<f64> {
+    pub(super) fn milliseconds(&self) -> Option<f64> {
         let mut times: Vec<_> =
             self.predictions.images.iter().filter_map(|found| found.milliseconds).collect();
         times.sort_by(f64::total_cmp);
@@ -104,6 +107,7 @@ impl Evaluation {
 
     /// Rising thresholds and their scores. Empty before [`Self::with_curve`], or if the detections
     /// have no scores.
+    #[doc(alias("pr_curve"))]
     pub fn curve(&self) -> &[(f32, Scores)] {
         &self.curve
     }

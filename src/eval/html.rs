@@ -2,16 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
 use super::matching::Fate;
 use super::overlap::Overlaps;
 use super::table::{HEADINGS, caption, cells};
 use super::{Evaluation, Scores};
+use crate::Result;
 use crate::dataset::{Dataset, Sample};
 use crate::error::about;
+use crate::error::in_order;
 use crate::geometry::{Point, Rect};
 use crate::output::markup::{embedded, escaped, points};
 use crate::output::write_atomically;
-use crate::{Result, parallel};
 
 const WORST: usize = 12;
 /// The long side to which pictures are shrunk.
@@ -112,7 +115,8 @@ fn worst_images(dataset: &Dataset, evaluation: &Evaluation) -> Result<String> {
     let mut worst: Vec<_> = (0..evaluation.images.len()).filter(|&i| errors(i) > 1e-6).collect();
     worst.sort_by(|&a, &b| errors(b).total_cmp(&errors(a)));
     worst.truncate(WORST);
-    let figures = parallel::try_map(worst, |i| figure(&dataset.samples()[i], evaluation, i))?.concat();
+    let figures =
+        in_order(worst.into_par_iter().map(|i| figure(&dataset.samples()[i], evaluation, i)))?.concat();
     let keys =
         [("hit", "hit"), ("miss", "missed label"), ("alarm", "false alarm"), ("ignored", "don’t care")];
     let keys = keys.map(|(class, meaning)| format!("<span class=\"key {class}\">{meaning}</span>")).concat();

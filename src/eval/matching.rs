@@ -1,7 +1,8 @@
 //! The protocols' rules.
 
 use super::overlap::{Overlaps, Pair};
-use super::{Protocol, Scores};
+use super::{Prediction, Protocol, Scores};
+use crate::dataset::Label;
 
 /// What became of a label or a detection.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,6 +47,13 @@ impl Matching {
         [self.labels[pair.label], self.found[pair.found]]
             .iter()
             .all(|fate| matches!(fate, Unmatched | Matched))
+    }
+}
+
+impl Protocol {
+    /// The scores of one image. Those of several add up with `sum`.
+    pub fn score(self, labels: &[Label], predictions: &[Prediction]) -> Scores {
+        Overlaps::new(self, labels, predictions).matched(f32::MIN).scores
     }
 }
 

@@ -16,6 +16,7 @@ mod html;
 mod matching;
 mod overlap;
 mod predictions;
+mod protocol;
 mod saved;
 mod scores;
 mod table;
@@ -23,33 +24,6 @@ mod table;
 pub use evaluation::Evaluation;
 pub use html::write_report;
 pub use predictions::{Prediction, Predictions};
+pub use protocol::Protocol;
 pub use scores::Scores;
 pub use table::{write_json, write_table};
-
-use crate::dataset::Label;
-use crate::names::named_enum;
-
-named_enum! {
-    /// A rule for matching detections to labels.
-    #[derive(Default)]
-    Protocol, "protocol" {
-        /// ICDAR 2015: one to one, at an intersection over union above 0.5.
-        #[default]
-        Icdar2015 = "icdar2015",
-        /// DetEval as in ICDAR 2013: upright boxes, with credit for splits and merges.
-        Icdar2013 = "icdar2013",
-        /// DetEval as in Total-Text: polygons, with credit for splits and merges.
-        TotalText = "total-text",
-        /// MSRA-TD500: turned rectangles that agree in overlap and in angle.
-        MsraTd500 = "msra-td500",
-        /// Tightness-aware IoU: the matches of ICDAR 2015, with credit by how well they fit.
-        Tiou = "tiou",
-    }
-}
-
-impl Protocol {
-    /// The scores of one image. Those of several add up with `sum`.
-    pub fn score(self, labels: &[Label], predictions: &[Prediction]) -> Scores {
-        overlap::Overlaps::new(self, labels, predictions).matched(f32::MIN).scores
-    }
-}

@@ -2,9 +2,11 @@
 
 use std::time::Instant;
 
+use rayon::prelude::*;
+
 use crate::dataset::{Dataset, Label, Sample};
 use crate::geometry::Point;
-use crate::{Detector, Error, Level, Region, Result, parallel};
+use crate::{Detector, Error, Level, Region, Result};
 
 /// A detection to be scored, from this crate or any other tool.
 #[derive(Clone, Debug, PartialEq)]
@@ -63,7 +65,8 @@ impl Predictions {
         dataset.samples().iter().try_for_each(Sample::check_image)?;
         let mut images = Vec::new();
         for samples in dataset.samples().chunks(rayon::current_num_threads()) {
-            for (sample, image) in samples.iter().zip(parallel::map(samples, 1, Sample::image)) {
+            let decoded: Vec<_> = samples.par_iter().map(Sample::image).collect();
+            for (sample, image) in samples.iter().zip(decoded) {
                 let image = image?;
                 sample.labels_on(image.width, image.height)?;
                 let start = Instant::now();

@@ -52,18 +52,21 @@ fn assign(
             }
             Some(i) => {
                 let (name, image) = (row.image, dataset.samples()[i].name());
-                return Err(Error::InvalidLabels(format!(
-                    "`{name}` is a second result for the image `{image}`"
-                )));
+                return Err(Error::InvalidLabels(
+                    format!("`{name}` is a second result for the image `{image}`").into(),
+                ));
             }
         }
     }
     let missing = images.iter().filter(|found| found.is_none()).count();
     if missing == images.len() {
-        return Err(Error::InvalidLabels(format!(
-            "none of its images is labelled; the labels begin with `{}`",
-            dataset.samples()[0].name()
-        )));
+        return Err(Error::InvalidLabels(
+            format!(
+                "none of its images is labelled; the labels begin with `{}`",
+                dataset.samples()[0].name()
+            )
+            .into(),
+        ));
     }
     let notes = [
         (missing, "labelled images with no result, whose text counts as missed"),

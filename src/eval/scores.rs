@@ -4,6 +4,7 @@ use std::iter::Sum;
 
 /// Credits and counts, which are summed over all the images before they are divided.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[doc(alias("metrics"))]
 pub struct Scores {
     pub(super) recall_credit: f64,
     pub(super) precision_credit: f64,
@@ -27,6 +28,7 @@ impl Scores {
     }
 
     /// The harmonic mean of precision and recall.
+    #[doc(alias("f1", "hmean", "f_measure"))]
     pub fn f(self) -> f64 {
         ratio(2.0 * self.precision() * self.recall(), self.precision() + self.recall())
     }

@@ -10,7 +10,7 @@ pub(super) const HEADINGS: [&str; 6] = ["", "precision", "recall", "F", "95% int
 
 /// An evaluation under [`HEADINGS`].
 pub(super) fn cells(evaluation: &Evaluation) -> [String; 6] {
-    let (scores, percent) = (evaluation.scores(), |share: f64| format!("{:.1}", 100.0 * share));
+    let (scores, percent) = (evaluation.scores(), |fraction: f64| format!("{:.1}", 100.0 * fraction));
     let interval = evaluation
         .f_interval()
         .map_or("–".into(), |[low, high]| format!("{} – {}", percent(low), percent(high)));

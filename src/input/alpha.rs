@@ -1,9 +1,10 @@
-//! Lays a picture with transparency on a backdrop against which its content shows.
+//! Lays a picture with transparency on a background against which its content shows.
 //!
-//! A fixed backdrop would hide text of its own colour, and dropping the alpha channel would show
+//! A fixed background would hide text of its own colour, and dropping the alpha channel would show
 //! whatever was left under transparent pixels.
 
-use crate::parallel;
+use rayon::prelude::*;
+
 use crate::pixels::luma;
 
 /// Flattens rows whose pixels `rgba` reads, to `channels` of 1 or 3.
@@ -12,13 +13,13 @@ pub(super) fn flatten<const N: usize>(
     channels: usize,
     rgba: impl Fn([u8; N]) -> [u8; 4] + Sync,
 ) -> Vec<u8> {
-    let backdrop = u32::from(backdrop(rows, &rgba));
+    let background = u32::from(background(rows, &rgba));
     let mut data = vec![0; rows.len() * rows[0].len() * channels];
-    parallel::chunks(&mut data, rows[0].len() * channels, 16, &|y, out| {
+    data.par_chunks_mut(rows[0].len() * channels).zip(rows).with_min_len(16).for_each(|(out, row)| {
         let blend = |value: u8, alpha: u8| {
-            ((u32::from(value) * u32::from(alpha) + backdrop * u32::from(255 - alpha) + 127) / 255) as u8
+            ((u32::from(value) * u32::from(alpha) + background * u32::from(255 - alpha) + 127) / 255) as u8
         };
-        let pixels = rows[y].iter().map(|&pixel| rgba(pixel));
+        let pixels = row.iter().map(|&pixel| rgba(pixel));
         if channels == 1 {
             out.iter_mut().zip(pixels).for_each(|(out, [grey, .., alpha])| *out = blend(grey, alpha));
         } else {
@@ -31,7 +32,7 @@ pub(super) fn flatten<const N: usize>(
 }
 
 /// The grey that differs most from the colours at the edges of what is visible.
-fn backdrop<const N: usize>(rows: &[&[[u8; N]]], rgba: &(impl Fn([u8; N]) -> [u8; 4] + Sync)) -> u8 {
+fn background<const N: usize>(rows: &[&[[u8; N]]], rgba: &(impl Fn([u8; N]) -> [u8; 4] + Sync)) -> u8 {
     /// A difference in brightness beyond which more does not help.
     const AMPLE: u64 = 160;
     // How much the opacity steps beside pixels of each brightness.
@@ -46,10 +47,8 @@ fn backdrop<const N: usize>(rows: &[&[[u8; N]]], rgba: &(impl Fn([u8; N]) -> [u8
         edges
     };
     let sum = |a: Vec<u64>, b: Vec<u64>| a.iter().zip(b).map(|(a, b)| a + b).collect();
-    let edges = parallel::map(rows.chunks(rows.len().div_ceil(16).max(16)), 1, |rows| {
-        rows.iter().fold(vec![0; 256], count)
-    });
-    let edges = edges.into_iter().fold(vec![0; 256], sum);
+    let empty = || vec![0; 256];
+    let edges = rows.par_iter().with_min_len(16).fold(empty, count).reduce(empty, sum);
     // The fourth power makes one colour that vanishes cost more than several that are a bit faint.
     let hidden = |grey: u8| -> u128 {
         let shortfall = |shade: u8| u128::from(AMPLE.saturating_sub(shade.abs_diff(grey).into()).pow(4));

@@ -7,11 +7,13 @@ use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
-use super::decode::{Decoder, Metadata, Source, Stored, damaged};
+use super::codec::{Metadata, PixelLimit, Source, Stored, damaged};
 use super::{PixelFormat, orientation};
-use crate::{Error, Image, Result};
+use crate::{Error, Image, Reason, Result};
 
-pub(super) fn read(mut source: impl Source, limit: Decoder) -> Result<Stored> {
+const CUT_SHORT: &str = "the file is cut short";
+
+pub(super) fn read(mut source: impl Source, limit: PixelLimit) -> Result<Stored> {
     let options =
         DecoderOptions::default().set_strict_mode(false).set_max_width(usize::MAX).set_max_height(usize::MAX);
     let mut header = JpegDecoder::new_with_options(&mut source, options);
@@ -39,7 +41,9 @@ pub(super) fn read(mut source: impl Source, limit: Decoder) -> Result<Stored> {
     }
     let pixels =
         JpegDecoder::new_with_options(ZCursor::new(&bytes[..]), options.set_strict_mode(!ended)).decode();
-    let pixels = pixels.map_err(|error| if ended { failure(error) } else { cut_short() })?;
+    let pixels = pixels.map_err(|error| {
+        if ended { failure(error) } else { Error::DamagedImage(Reason::new(CUT_SHORT, error)) }
+    })?;
     let image =
         Image::from_file(pixels, (width, height), PixelFormat::of(!grey, false)).map_err(|_| cut_short())?;
     Ok(Stored { image, metadata: Metadata { orientation, profile } })
@@ -61,15 +65,15 @@ pub(super) fn has_end_mark(mut bytes: &[u8]) -> bool {
 }
 
 pub(super) fn cut_short() -> Error {
-    damaged("the file is cut short")
+    damaged(CUT_SHORT)
 }
 
 pub(super) fn failure(error: DecodeErrors) -> Error {
     let cause = error.to_string().trim().trim_matches('"').to_owned();
     match error {
         DecodeErrors::Unsupported(_) => {
-            Error::UnsupportedImage(format!("this kind of JPEG can't be read: {cause}"))
+            Error::UnsupportedImage(Reason::new(format!("this kind of JPEG can't be read: {cause}"), error))
         }
-        _ => Error::DamagedImage(cause),
+        _ => Error::DamagedImage(Reason::new(cause, error)),
     }
 }

@@ -3,9 +3,11 @@
 mod alpha;
 mod animation;
 mod buffers;
+mod codec;
 mod decode;
 mod depth;
 mod folder;
+mod generic;
 mod jpeg;
 pub(crate) mod orientation;
 mod pages;

@@ -1,8 +1,9 @@
 //! How a stored image is turned to be displayed.
 
 use image::metadata::Orientation;
+use rayon::prelude::*;
 
-use crate::{Image, parallel};
+use crate::Image;
 
 /// Rows that are made together, so that a column of the stored image is read in whole cache lines.
 const RUN: usize = 32;
@@ -22,7 +23,7 @@ fn turned<const N: usize>(image: &Image<'_>, [across, down, swapped]: [bool; 3])
     let stored = [image.width as usize, image.height as usize];
     let [width, height] = if swapped { [stored[1], stored[0]] } else { stored };
     let mut data = vec![0; width * height * N];
-    parallel::chunks(&mut data, RUN * width * N, 1, &|run, out| {
+    data.par_chunks_mut(RUN * width * N).enumerate().for_each(|(run, out)| {
         let (out, rows) = (out.as_chunks_mut::<N>().0, run * RUN..height.min((run + 1) * RUN));
         let line = |y: usize| image.row(if down { stored[1] - 1 - y } else { y }).as_chunks::<N>().0;
         let column = |x: usize| if across { stored[0] - 1 - x } else { x };

@@ -6,9 +6,9 @@ use image::ImageFormat;
 use image::metadata::Orientation;
 
 use super::animation::{self, Player};
-use super::decode::{Decoder, Metadata, Source, Stored, damaged, guarded};
+use super::codec::{Metadata, PixelLimit, Source, Stored, damaged, guarded};
 use super::orientation::oriented;
-use super::{jpeg, tiff};
+use super::{generic, jpeg, tiff};
 use crate::{Error, Image, Result};
 
 /// A page, and the bytes of its ICC colour profile.
@@ -25,7 +25,7 @@ enum State<'a> {
 /// The pages of a TIFF, the frames of an animation as they are displayed, or the one picture of any other
 /// file. Each is decoded when it is reached.
 pub struct Pages<'a> {
-    decoder: Decoder,
+    limit: PixelLimit,
     state: State<'a>,
     format: ImageFormat,
     /// Where each page's directory is, in a TIFF.
@@ -37,7 +37,7 @@ pub struct Pages<'a> {
 
 impl<'a> Pages<'a> {
     pub(super) fn new(
-        decoder: Decoder,
+        limit: PixelLimit,
         mut source: Box<dyn Source + 'a>,
         format: ImageFormat,
     ) -> Result<Self> {
@@ -45,7 +45,7 @@ impl<'a> Pages<'a> {
             ImageFormat::Tiff => tiff::pages(&mut *source).map(|found| (found.len(), found)),
             _ => Ok((animation::count(&mut *source, format)?, Vec::new())),
         })?;
-        Ok(Self { decoder, state: State::File(source), format, directories, count, next: 0, path: None })
+        Ok(Self { limit, state: State::File(source), format, directories, count, next: 0, path: None })
     }
 
     /// The one page. It is an error if there are more, which would otherwise be lost unnoticed.
@@ -54,7 +54,7 @@ impl<'a> Pages<'a> {
         (count == 1).then(|| self.next()).flatten().unwrap_or_else(|| {
             let cause =
                 format!("the file has {count} pages: read each of them with `scenetext::input::Decoder`");
-            Err(self.named(Error::UnsupportedImage(cause)))
+            Err(self.named(Error::UnsupportedImage(cause.into())))
         })
     }
 
@@ -73,7 +73,7 @@ impl<'a> Pages<'a> {
     /// The size at which the image is stored, and how it is turned to be displayed, without its pixels.
     pub(crate) fn stored(self) -> Result<((u32, u32), Orientation)> {
         let State::File(mut source) = self.state else { return Err(damaged("it has been read already")) };
-        let (size, metadata) = self.decoder.header(&mut *source, self.format)?;
+        let (size, metadata) = generic::header(&mut *source, self.format, self.limit)?;
         Ok((size, metadata.orientation.unwrap_or(Orientation::NoTransforms)))
     }
 
@@ -90,13 +90,13 @@ impl<'a> Pages<'a> {
     }
 
     fn read(&mut self, index: usize) -> Result<Stored> {
-        let (decoder, format) = (self.decoder, self.format);
+        let (limit, format) = (self.limit, self.format);
         match (&mut self.state, format) {
             (State::File(source), ImageFormat::Tiff) => {
-                tiff::read(&mut **source, self.directories[index], decoder)
+                tiff::read(&mut **source, self.directories[index], limit)
             }
-            (State::File(source), ImageFormat::Jpeg) => jpeg::read(source, decoder),
-            (State::File(source), _) if index == 0 => decoder.read(&mut **source, format),
+            (State::File(source), ImageFormat::Jpeg) => jpeg::read(source, limit),
+            (State::File(source), _) if index == 0 => generic::read(&mut **source, format, limit),
             _ => self.later_frame(),
         }
     }
@@ -104,9 +104,9 @@ impl<'a> Pages<'a> {
     fn later_frame(&mut self) -> Result<Stored> {
         let (mut player, metadata) = match std::mem::replace(&mut self.state, State::Broken) {
             State::File(mut source) => {
-                let (size, metadata) = self.decoder.header(&mut *source, self.format)?;
-                self.decoder.check(size)?;
-                let mut player = animation::play(source, self.format, self.decoder)?;
+                let (size, metadata) = generic::header(&mut *source, self.format, self.limit)?;
+                self.limit.check(size)?;
+                let mut player = animation::play(source, self.format, self.limit)?;
                 player()?;
                 (player, metadata)
             }

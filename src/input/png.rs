@@ -4,7 +4,7 @@ use std::io::{self, Read, SeekFrom};
 
 use flate2::read::ZlibDecoder;
 
-use super::decode::Source;
+use super::codec::Source;
 
 /// EXIF data is at most 64 KB in a JPEG, which is where it comes from, and twice that as text.
 const MAX_EXIF: u64 = 1 << 18;

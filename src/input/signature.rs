@@ -36,8 +36,9 @@ pub(super) fn format_of(start: &[u8]) -> Result<ImageFormat> {
         (_, Ok(Bmp)) if start.iter().take(18).any(|&byte| byte == 0) => return Ok(Bmp),
         _ => foreign(start),
     };
-    Err(Error::UnsupportedImage(match name {
+    let cause = match name {
         Some(name) => format!("{name} can't be read: convert it to {READ}"),
         None => format!("not a {READ} image"),
-    }))
+    };
+    Err(Error::UnsupportedImage(cause.into()))
 }

@@ -66,9 +66,10 @@ impl<R: BufRead> Y4m<R> {
         }
         let text = String::from_utf8_lossy(&header);
         let unsupported = |cause: &str| {
-            Error::UnsupportedImage(format!(
-                "{cause}: convert it with `ffmpeg -i FILE -pix_fmt yuv420p -f yuv4mpegpipe -`"
-            ))
+            Error::UnsupportedImage(
+                format!("{cause}: convert it with `ffmpeg -i FILE -pix_fmt yuv420p -f yuv4mpegpipe -`")
+                    .into(),
+            )
         };
         let fields = text.strip_prefix("YUV4MPEG2 ").and_then(|rest| rest.strip_suffix('\n'));
         let fields = fields.ok_or_else(|| unsupported("it is not y4m video"))?;
@@ -108,7 +109,7 @@ impl<R: BufRead> Y4m<R> {
 
     fn read(&self, source: &mut R) -> Result<Option<Frame>> {
         let (header, damaged) =
-            (line(source)?, |what| Err(Error::DamagedImage(format!("frame {} {what}", self.frames))));
+            (line(source)?, |what| Err(Error::DamagedImage(format!("frame {} {what}", self.frames).into())));
         if header.is_empty() {
             return Ok(None);
         }

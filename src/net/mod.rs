@@ -36,7 +36,7 @@ pub use weights::Weights;
 #[cfg(feature = "train")]
 pub(crate) use weights::values;
 
-use crate::names::named_enum;
+use crate::macros::named_enum;
 use crate::{Image, Result, parallel};
 
 named_enum! {

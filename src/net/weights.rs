@@ -16,7 +16,7 @@ use serde::de::DeserializeOwned;
 use super::cpu::{RANGES, calibration};
 use super::{Engine, Graph, Network};
 use crate::error::about;
-use crate::{Error, Image, Result};
+use crate::{Error, Image, Reason, Result};
 
 const FORMAT_VERSION: u32 = 1;
 /// A checkpoint of the largest `paper` network is under half of this.
@@ -39,11 +39,14 @@ struct Contents {
 }
 
 fn invalid(cause: impl fmt::Display) -> Error {
-    Error::InvalidWeights(cause.to_string())
+    Error::InvalidWeights(cause.to_string().into())
 }
 
-fn damaged(cause: impl fmt::Display) -> Error {
-    invalid(format_args!("it is damaged, cut short or not safetensors ({cause})"))
+fn damaged(cause: safetensors::SafeTensorError) -> Error {
+    Error::InvalidWeights(Reason::new(
+        format!("it is damaged, cut short or not safetensors ({cause})"),
+        cause,
+    ))
 }
 
 pub(super) fn little_endian(values: &[f32]) -> Vec<u8> {
@@ -215,7 +218,9 @@ impl Weights {
                 });
             }
             let config = serde_json::from_str(&self.0.config);
-            build(config.map_err(|error| invalid(format_args!("its config can't be read ({error})")))?)
+            build(config.map_err(|error| {
+                Error::InvalidWeights(Reason::new(format!("its config can't be read ({error})"), error))
+            })?)
         };
         match &self.0.path {
             Some(path) => about(path, work),

@@ -4,13 +4,15 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use image::RgbImage;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::report::Entry;
 use super::{encode_png, write_atomically};
+use crate::error::in_order;
 use crate::error::{about, require};
 use crate::passes::straightened;
-use crate::{Image, Region, Result, parallel};
+use crate::{Image, Region, Result};
 
 /// A longer crop is squeezed to this many times its height.
 const LONGEST: f32 = 256.0;
@@ -28,6 +30,7 @@ const LONGEST: f32 = 256.0;
 /// # Ok::<(), scenetext::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
+#[doc(alias("rectify", "get_rotate_crop_image"))]
 pub struct Cropper {
     height: u32,
     margin: f32,
@@ -57,7 +60,7 @@ impl Cropper {
     pub const MARGIN: f32 = 0.1;
 
     /// Crops are `height` pixels high, from 1 to 1024. That includes a `margin` on every side, which
-    /// is a share of the text's height from 0 to 10.
+    /// is a fraction of the text's height from 0 to 10.
     pub fn new(height: u32, margin: f32) -> Result<Self> {
         require((1..=1024).contains(&height), "a crop's height must be from 1 to 1024 pixels")?;
         require((0.0..=10.0).contains(&margin), "a crop's margin must be from 0 to 10 text heights")?;
@@ -102,9 +105,11 @@ impl Cropper {
             serde_json::to_writer(&mut rows, &row).map_err(std::io::Error::from)?;
             rows.push(b'\n');
         }
-        let mut files = parallel::try_map(crops, |(region, path)| {
-            Ok((path.clone(), encode_png(&self.crop(image, region), profile)?))
-        })?;
+        let mut files = in_order(
+            crops
+                .par_iter()
+                .map(|(region, path)| Ok((path.clone(), encode_png(&self.crop(image, region), profile)?))),
+        )?;
         files.push((manifest.into(), rows));
         Ok(files)
     }

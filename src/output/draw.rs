@@ -11,6 +11,7 @@ const SHADOW: Rgb<u8> = Rgb([0, 50, 20]);
 const START: Rgb<u8> = Rgb([255, 40, 120]);
 
 /// A copy of `image` with the regions of one level outlined, and a dot on each one's own top left.
+#[doc(alias("visualize", "overlay"))]
 pub fn draw(image: &Image<'_>, found: &Detections, level: Level) -> RgbImage {
     let mut canvas = image.to_rgb8();
     let regions = found.regions(level);

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, VecDeque};
 
 use super::Tracker;
 use crate::geometry::Point;
-use crate::sorting::SortByFloat;
 use crate::{Detections, Level, Line, Region};
 
 /// What was found in one frame.
@@ -104,7 +103,7 @@ impl<T> Hold<T> {
             (b.bounds().centre() - a.bounds().centre() - travel(from, to)) * ((to - from) as f32).recip()
         });
         let mut drifts: Vec<_> = drifts.collect();
-        drifts.sort_by_float(|item| item.length());
+        drifts.sort_by(|a, b| a.length().total_cmp(&b.length()));
         let drift = drifts.get(drifts.len().saturating_sub(1) / 2).copied().unwrap_or_default();
         let moved = |(time, region): (usize, &Region)| {
             let step = if time == now {

@@ -30,6 +30,7 @@ const BLACK: [u8; 3] = [16, 128, 128];
 /// # Ok::<(), scenetext::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
+#[doc(alias("anonymize"))]
 pub struct Redactor {
     margin: f32,
     blur: bool,
@@ -45,7 +46,7 @@ impl Redactor {
     /// The default margin.
     pub const MARGIN: f32 = 0.3;
 
-    /// `margin` is a share of the text's height, from 0 to 10.
+    /// `margin` is a fraction of the text's height, from 0 to 10.
     pub fn new(margin: f32) -> Result<Self> {
         require(
             (0.0..=10.0).contains(&margin),
@@ -124,7 +125,7 @@ fn check_size(found: &Detections, [width, height]: [u32; 2]) -> Result<()> {
         return Ok(());
     }
     let (across, down) = (found.width(), found.height());
-    Err(Error::InvalidLabels(format!(
-        "the detections are for {across}×{down}, and the image is {width}×{height}"
-    )))
+    Err(Error::InvalidLabels(
+        format!("the detections are for {across}×{down}, and the image is {width}×{height}").into(),
+    ))
 }

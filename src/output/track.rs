@@ -4,10 +4,9 @@ use std::collections::HashMap;
 
 use crate::Region;
 use crate::geometry::{Point, Rect, RectIndex};
-use crate::sorting::SortByFloat;
 
-/// The least overlap, as intersection over union, of a text with where it was expected.
-const OVERLAP: f32 = 0.25;
+/// The IoU that a text must have with where it was expected.
+const IOU_THRESHOLD: f32 = 0.25;
 /// How far, in pixels, the whole picture can move in a frame beyond what was expected.
 const JOLT: f32 = 96.0;
 /// Shifts count as the same if they are in the same or the next cell of this many pixels.
@@ -51,7 +50,7 @@ impl Default for Tracker {
     }
 }
 
-fn overlap(a: Rect, b: Rect) -> f32 {
+fn iou(a: Rect, b: Rect) -> f32 {
     let shared = a.intersection(b).area();
     shared / (a.area() + b.area() - shared)
 }
@@ -80,12 +79,11 @@ impl Tracker {
         for (t, track) in self.tracks.iter().enumerate() {
             for step in [self.motion, track.velocity.unwrap_or_default()] {
                 let expected = track.bounds.moved(step);
-                pairs
-                    .extend(index.touching(expected).into_iter().map(|i| (overlap(expected, seen[i]), t, i)));
+                pairs.extend(index.touching(expected).into_iter().map(|i| (iou(expected, seen[i]), t, i)));
             }
         }
-        pairs.retain(|pair| pair.0 >= OVERLAP);
-        pairs.sort_by_float(|item| -item.0);
+        pairs.retain(|pair| pair.0 >= IOU_THRESHOLD);
+        pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
         let (mut ids, mut matches) = (vec![None; seen.len()], vec![None; self.tracks.len()]);
         for (_, t, i) in pairs {
             if ids[i].is_none() && matches[t].is_none() {

@@ -2,7 +2,7 @@
 
 use crate::Line;
 use crate::geometry::{Point, Rect};
-use crate::names::named_enum;
+use crate::macros::named_enum;
 use crate::sorting::SortByFloat;
 
 /// Layouts that nest deeper than this are read row by row from there, which bounds the time.

@@ -4,7 +4,7 @@ use super::history::History;
 use super::learner::Learner;
 use super::{Settings, start};
 use crate::net::tensor;
-use crate::{Error, Result, Weights};
+use crate::{Error, Reason, Result, Weights};
 
 /// The prefix of the weights as the last step left them.
 const LIVE: &str = "live.";
@@ -51,6 +51,7 @@ pub(super) fn learner(settings: &Settings, checkpoint: &Weights) -> Result<Learn
 }
 
 pub(super) fn history(checkpoint: &Weights) -> Result<History> {
-    serde_json::from_slice(checkpoint.notes()?)
-        .map_err(|error| Error::InvalidWeights(format!("its history can't be read ({error})")))
+    serde_json::from_slice(checkpoint.notes()?).map_err(|error| {
+        Error::InvalidWeights(Reason::new(format!("its history can't be read ({error})"), error))
+    })
 }

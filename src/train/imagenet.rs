@@ -8,7 +8,7 @@ use safetensors::SafeTensors;
 use crate::detectors::backbone::PREFIX;
 use crate::error::{about, require};
 use crate::net::{Graph, values};
-use crate::{Error, Result};
+use crate::{Error, Reason, Result};
 
 /// The statistics by which timm's ResNets expect RGB from 0 to 1 to be normalised.
 const MEAN: [f32; 3] = [0.485, 0.456, 0.406];
@@ -31,10 +31,14 @@ pub(super) fn backbone(path: &Path, graph: &Graph) -> Result<HashMap<String, Vec
     about(path, || {
         let bytes = std::fs::read(path)?;
         let file = SafeTensors::deserialize(&bytes).map_err(|error| {
-            Error::InvalidWeights(format!("it is damaged, cut short or not safetensors ({error})"))
+            Error::InvalidWeights(Reason::new(
+                format!("it is damaged, cut short or not safetensors ({error})"),
+                error,
+            ))
         })?;
-        let other =
-            |cause| Error::InvalidWeights(format!("{cause}. Is `backbone` the kind that the file holds?"));
+        let other = |cause| {
+            Error::InvalidWeights(format!("{cause}. Is `backbone` the kind that the file holds?").into())
+        };
         let mut left: BTreeSet<_> = file
             .names()
             .into_iter()
@@ -45,7 +49,7 @@ pub(super) fn backbone(path: &Path, graph: &Graph) -> Result<HashMap<String, Vec
             let theirs = in_timm(&name[PREFIX.len()..]);
             let view = file.tensor(&theirs).map_err(|_| other(format!("it has no tensor `{theirs}`")))?;
             match values(&theirs, &view, &shape) {
-                Err(Error::InvalidWeights(cause)) => return Err(other(cause)),
+                Err(Error::InvalidWeights(cause)) => return Err(other(cause.to_string())),
                 values => tensors.insert(name, values?),
             };
             left.remove(&theirs[..]);

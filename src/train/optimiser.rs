@@ -8,7 +8,7 @@ use burn::optim::{
 };
 use burn::tensor::Tensor;
 
-use crate::names::named_enum;
+use crate::macros::named_enum;
 use crate::net::{Parameter, Role};
 
 named_enum! {

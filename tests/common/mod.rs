@@ -1,5 +1,5 @@
 //! Pictures with words drawn at known places, and checks that many tests share.
-#![allow(dead_code, reason = "each test file uses a part")]
+#![allow(dead_code, reason = "each test binary uses a part")]
 
 use std::sync::LazyLock;
 
@@ -126,7 +126,7 @@ impl Sheet {
                 word.band().area() < 4.0 * box_of(ink).width().max(12.0) * box_of(ink).height()
             };
             let place =
-                words.iter().position(|word| near(word) && snug(word) && share_held(word, ink) > 0.97);
+                words.iter().position(|word| near(word) && snug(word) && fraction_held(word, ink) > 0.97);
             place.unwrap_or_else(|| {
                 let nearby: Vec<_> =
                     words.iter().filter(|word| near(word)).map(|word| word.polygon()).collect();
@@ -167,7 +167,7 @@ fn sides(region: &Region) -> Vec<(Point, Point)> {
 }
 
 /// The share of `ink` that is inside `region`.
-pub fn share_held(region: &Region, ink: &[Point]) -> f32 {
+pub fn fraction_held(region: &Region, ink: &[Point]) -> f32 {
     let sides = sides(region);
     let inside = |&&p: &&Point| {
         let crossed = sides.iter().filter(|(a, b)| (a.y() > p.y()) != (b.y() > p.y()));

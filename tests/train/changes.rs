@@ -7,7 +7,7 @@ use scenetext::train::{Run, Source, Start};
 use scenetext::{Detector, Kind, Pse, Sigma, Word};
 use serde_json::{Value, json};
 
-use super::{detector, pictures, settings, sheets, train, until};
+use crate::runs::{detector, pictures, settings, sheets, train, until};
 
 #[test]
 fn changed_labels_are_noticed_and_the_first_weights_can_win_again() {

@@ -2,36 +2,21 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use scenetext::dataset::SavedDetections;
 use scenetext::input::Decoder;
 use scenetext::output::Done;
-use scenetext::{Detections, Detector, Error, Result};
+use scenetext::{Detector, Error, Result};
 
-use crate::args::Detect;
+use crate::args::{Detect, check_level};
 use crate::inputs::{Input, Inputs, inputs_of, is_stdin, without_outputs};
+use crate::ordered;
+use crate::outcome::Outcome;
 use crate::printing::Printer;
 use crate::saving::{Saver, Subject};
+use crate::stderr::{complain, progress_bar};
 use crate::stream::Stream;
-use crate::{check_level, complain, ordered, progress_bar};
-
-/// What became of one image or page.
-pub struct Outcome {
-    /// Which it is and how many there are, if the file has several.
-    pub page: Option<usize>,
-    pub pages: Option<usize>,
-    pub found: Result<Detections>,
-    pub time: Option<Duration>,
-    /// A file that can't be saved does not cost the detections.
-    pub unsaved: Vec<Error>,
-}
-
-impl Outcome {
-    fn of(found: Result<Detections>) -> Self {
-        Self { page: None, pages: None, found, time: None, unsaved: Vec::new() }
-    }
-}
 
 enum Finder {
     Detector(Box<dyn Detector>),

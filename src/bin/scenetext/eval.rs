@@ -7,9 +7,9 @@ use scenetext::dataset::Reader;
 use scenetext::eval::{Predictions, write_json, write_report, write_table};
 use scenetext::{Kind, Options, Result};
 
-use crate::args::{Chosen, Eval, EvalFormat, Method};
+use crate::args::{Chosen, Eval, EvalFormat, Method, check_level};
+use crate::stderr::progress_bar;
 use crate::stream::unless_closed;
-use crate::{check_level, progress_bar};
 
 /// The threshold of the second run that a report's curve is drawn from.
 const CURVE_FROM: f32 = 0.1;

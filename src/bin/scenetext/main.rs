@@ -8,22 +8,24 @@ mod inputs;
 mod interrupt;
 mod label_files;
 mod ordered;
+mod outcome;
 mod printing;
 mod saving;
+mod stderr;
 mod stream;
 #[cfg_attr(not(feature = "train"), path = "no_train.rs")]
 mod train;
 mod video;
 
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use clap::Parser;
-use indicatif::{ProgressBar, ProgressStyle};
+use scenetext::Error;
 use scenetext::output::OutputFile;
-use scenetext::{Error, Kind, Level, Result};
 
 use crate::args::{Arguments, Command};
+use crate::stderr::complain;
 
 fn main() -> ExitCode {
     let command = Arguments::parse().command;
@@ -52,28 +54,4 @@ fn main() -> ExitCode {
             ExitCode::from(if matches!(error, Error::InvalidOption(_)) { 2 } else { 1 })
         }
     }
-}
-
-fn complain(error: &Error) {
-    // With standard error closed there is nowhere left to say so.
-    let _ = writeln!(std::io::stderr(), "error: {error}");
-}
-
-fn check_level(kind: Kind, level: Level) -> Result<()> {
-    match level {
-        Level::Char if !kind.finds_chars() => Err(Error::InvalidOption(format!(
-            "`{kind}` finds words and lines, not characters: use `unet-gcn`"
-        ))),
-        _ => Ok(()),
-    }
-}
-
-/// A bar on standard error, which shows only on a terminal.
-fn progress_bar(total: Option<u64>) -> ProgressBar {
-    let (bar, template) = match total {
-        Some(0 | 1) => return ProgressBar::hidden(),
-        Some(total) => (ProgressBar::new(total), "{wide_bar} {pos}/{len} images, {eta} left"),
-        None => (ProgressBar::no_length(), "{spinner} {pos} images in {elapsed}"),
-    };
-    bar.with_style(ProgressStyle::with_template(template).expect("the template is valid"))
 }

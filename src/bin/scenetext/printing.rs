@@ -7,9 +7,9 @@ use scenetext::output::export::{Export, LabelList};
 use scenetext::{Error, Level, Result};
 
 use crate::args::{Detect, Format};
-use crate::detect::Outcome;
 use crate::inputs::Input;
 use crate::label_files::LabelFiles;
+use crate::outcome::Outcome;
 use crate::saving::check_nameable;
 use crate::stream::Stream;
 

@@ -54,7 +54,7 @@ pub fn check_nameable(format: Format, input: &Input, page: Option<usize>) -> Res
         None if input.bytes.is_some() => "an image on standard input: save it as a file".into(),
         None => return Ok(()),
     };
-    Err(Error::InvalidLabels(format!("`{format}` can't name {what}")))
+    Err(Error::InvalidLabels(format!("`{format}` can't name {what}").into()))
 }
 
 impl Shelf {

@@ -12,7 +12,7 @@ use scenetext::train::{self, Art, Check, Run, Settings, Source};
 use scenetext::{Device, Kind, Level, Result, dataset};
 
 use crate::args::{Threads, one_of};
-use crate::progress_bar;
+use crate::stderr::progress_bar;
 
 /// The exit status of a process that Ctrl-C has ended.
 const INTERRUPTED: u8 = 130;

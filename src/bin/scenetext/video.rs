@@ -9,10 +9,10 @@ use scenetext::input::{Frame, Y4m};
 use scenetext::output::{Hold, Tracker, draw_tracks, write_tracks};
 use scenetext::{Detections, Error, Result};
 
-use crate::args::Video;
+use crate::args::{Video, check_level};
 use crate::inputs::is_stdin;
+use crate::ordered;
 use crate::stream::Stream;
-use crate::{check_level, ordered};
 
 /// The memory that held frames may take, unless they are no more than by default.
 const HELD_BYTES: usize = 1 << 30;

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Checked, Record, is_set, key, parse};
-use crate::dataset::marks::Marks;
+use crate::dataset::annotations::Annotations;
 use crate::dataset::sample::stated_size;
 use crate::dataset::shapes::{bezier, has_area, pairs};
 use crate::dataset::{Format, Label, Sample};
@@ -55,20 +55,20 @@ impl Annotation {
 }
 
 impl Record for Annotation {
-    type Read = (String, Marks);
+    type Read = (String, Annotations);
 
     fn read(self) -> Result<Self::Read, String> {
         let slight = self.bbox.is_some_and(|[.., width, height]| width < 1.0 || height < 1.0);
         let passed_over = is_set(&self.ignore) || slight || self.area.is_some_and(|area| area <= 0.0);
         // An annotation counts once, so its later parts are don't-care regions.
         let label = |(i, part)| Label::checked(part, self.text.as_deref(), i > 0 || is_set(&self.iscrowd));
-        let marks = self.parts().and_then(|parts| parts.into_iter().enumerate().map(label).collect());
-        let marks = match marks {
-            Ok(marks) if passed_over => Marks::passed_over(marks),
-            Err(_) if passed_over => Marks::shapeless("annotation"),
-            marks => marks?,
+        let annotations = self.parts().and_then(|parts| parts.into_iter().enumerate().map(label).collect());
+        let annotations = match annotations {
+            Ok(annotations) if passed_over => Annotations::passed_over(annotations),
+            Err(_) if passed_over => Annotations::shapeless("annotation"),
+            annotations => annotations?,
         };
-        Ok((key(&self.image_id), marks))
+        Ok((key(&self.image_id), annotations))
     }
 }
 
@@ -85,27 +85,30 @@ pub(super) struct Picture {
 /// Gives each of `images` the annotations that have its id.
 pub(super) fn samples(
     images: impl IntoIterator<Item = Picture>,
-    annotations: impl IntoIterator<Item = (String, Marks)>,
+    annotations: impl IntoIterator<Item = (String, Annotations)>,
 ) -> Result<Vec<Sample>> {
     let (mut samples, mut places) = (Vec::new(), HashMap::new());
     for Picture { id, file_name, width, height } in images {
         if places.insert(key(&id), samples.len()).is_some() {
-            return Err(Error::InvalidLabels(format!("two images have the id {id}")));
+            return Err(Error::InvalidLabels(format!("two images have the id {id}").into()));
         }
-        samples
-            .push(Sample { size: stated_size(width, height), ..Sample::named(&file_name, Marks::default()) });
+        samples.push(Sample {
+            size: stated_size(width, height),
+            ..Sample::named(&file_name, Annotations::default())
+        });
     }
-    for (id, mut marks) in annotations {
-        let unknown =
-            || Error::InvalidLabels(format!("an annotation is for the image {id}, which is not listed"));
+    for (id, mut annotations) in annotations {
+        let unknown = || {
+            Error::InvalidLabels(format!("an annotation is for the image {id}, which is not listed").into())
+        };
         let sample = &mut samples[*places.get(&id).ok_or_else(unknown)?];
         if let Some([width, height]) = sample.size {
             let frame = Rect::new(0.0, 0.0, width as f32, height as f32);
             let is_off =
                 |label: &mut Label| frame.intersection(Rect::around(label.polygon.clone())).is_empty();
-            marks.unscored.extend(marks.labels.extract_if(.., is_off));
+            annotations.unscored.extend(annotations.labels.extract_if(.., is_off));
         }
-        sample.marks.append(marks);
+        sample.annotations.append(annotations);
     }
     Ok(samples)
 }

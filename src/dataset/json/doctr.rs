@@ -5,12 +5,11 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use super::{Checked, Record, marks, parse};
+use super::{Checked, Record, annotations, parse};
 use crate::Result;
-use crate::dataset::marks::Marks;
+use crate::dataset::annotations::Annotations;
 use crate::dataset::{Format, Label, Sample};
 use crate::geometry::{Point, Rect, polygon};
-use crate::sorting::SortByFloat;
 
 impl Record for Vec<Point> {
     type Read = Label;
@@ -22,7 +21,7 @@ impl Record for Vec<Point> {
             corners = Rect::around([a, b]).corners().into();
         } else if corners.len() == 4 && !polygon::is_simple(&corners) {
             let centre = corners.iter().fold(Point::default(), |sum, &corner| sum + corner * 0.25);
-            corners.sort_by_float(|&i| (i - centre).degrees());
+            corners.sort_by(|&a, &b| (a - centre).degrees().total_cmp(&(b - centre).degrees()));
         }
         Label::checked(corners, None, false)
     }
@@ -31,18 +30,18 @@ impl Record for Vec<Point> {
 pub(in crate::dataset) fn read(text: &str) -> Result<Vec<Sample>> {
     type Polygons = Vec<Checked<Vec<Point>>>;
     /// A list of polygons, or such a list for each class.
-    fn polygons<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Marks, D::Error> {
+    fn polygons<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Annotations, D::Error> {
         let lists = match Value::deserialize(deserializer)? {
             Value::Object(classes) => classes.into_values().collect(),
             list => vec![list],
         };
-        let lists = lists.into_iter().map(|list| Polygons::deserialize(list).map(marks));
+        let lists = lists.into_iter().map(|list| Polygons::deserialize(list).map(annotations));
         lists.collect::<Result<_, _>>().map_err(serde::de::Error::custom)
     }
     #[derive(Deserialize)]
     struct Picture {
         #[serde(deserialize_with = "polygons")]
-        polygons: Marks,
+        polygons: Annotations,
     }
     let images: BTreeMap<String, Picture> = parse(text, 1, Format::Doctr)?;
     Ok(images.into_iter().map(|(name, image)| Sample::named(&name, image.polygons)).collect())

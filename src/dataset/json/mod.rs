@@ -15,9 +15,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use super::bad_line;
-use super::marks::Marks;
-use crate::Result;
+use super::annotations::Annotations;
+use crate::{Error, Reason, Result};
 
 /// Parses JSON that starts on line `first` of its file.
 pub(crate) fn parse<T: DeserializeOwned>(
@@ -29,10 +28,9 @@ pub(crate) fn parse<T: DeserializeOwned>(
         let (cause, place) =
             (error.to_string(), format!(" at line {} column {}", error.line(), error.column()));
         let cause = cause.strip_suffix(&place).unwrap_or(&cause);
-        bad_line(
-            first + error.line().saturating_sub(1),
-            format_args!("not {what}: {cause} (column {})", error.column()),
-        )
+        let line = first + error.line().saturating_sub(1);
+        let message = format!("line {line}: not {what}: {cause} (column {})", error.column());
+        Error::InvalidLabels(Reason::new(message, error))
     })
 }
 
@@ -51,7 +49,7 @@ impl<'de, R: Record> Deserialize<'de> for Checked<R> {
     }
 }
 
-fn marks<R: Record<Read: Into<Marks>>>(records: Vec<Checked<R>>) -> Marks {
+fn annotations<R: Record<Read: Into<Annotations>>>(records: Vec<Checked<R>>) -> Annotations {
     records.into_iter().map(|checked| checked.0).collect()
 }
 

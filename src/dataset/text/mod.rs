@@ -129,15 +129,15 @@ fn ctw1500(fields: Fields<'_>) -> Parsed<Label> {
 
 pub(super) fn yolo(fields: Fields<'_>) -> Parsed<Label> {
     let numbers = fields.numbers()?;
-    let [class, shares @ ..] = &numbers[..] else { return Err("it is empty".into()) };
+    let [class, fractions @ ..] = &numbers[..] else { return Err("it is empty".into()) };
     if *class < 0.0 || class.fract() != 0.0 {
         return Err(format!("{class} is not the number of a class"));
     }
-    if let Some(value) = shares.iter().find(|value| !(-0.5..=1.5).contains(*value)) {
+    if let Some(value) = fractions.iter().find(|value| !(-0.5..=1.5).contains(*value)) {
         return Err(format!("{value} is not a share of the image's size"));
     }
     // A detector's own output has its score last.
-    let (pairs, score) = shares.as_chunks::<2>();
+    let (pairs, score) = fractions.as_chunks::<2>();
     if let Some(score) = score.iter().find(|score| !(0.0..=1.0).contains(*score)) {
         return Err(format!("{score} is not a score"));
     }

@@ -1,6 +1,6 @@
 //! The XML of CTW1500's training set.
 
-use super::{Node, Read, at, children, descendants, field, point_list, required};
+use super::element::{Node, Read, at, children, descendants, field, point_list, required};
 use crate::dataset::{Label, Sample};
 
 pub(super) fn read(root: Node<'_>) -> Read<Vec<Sample>> {

@@ -1,7 +1,7 @@
 //! Pascal VOC, with the turned boxes and the polygons that its tools have added.
 
-use super::{Node, Read, at, children, descendants, fail, field, numbers, rotation, size};
-use crate::dataset::marks::Marks;
+use super::element::{Node, Read, at, children, descendants, fail, field, numbers, rotation, size};
+use crate::dataset::annotations::Annotations;
 use crate::dataset::shapes::{pairs, turned_box};
 use crate::dataset::text::fields::number;
 use crate::dataset::{Label, Sample};
@@ -34,16 +34,18 @@ fn outline(object: Node<'_>) -> Read<Vec<Point>> {
 }
 
 pub(super) fn read(root: Node<'_>) -> Read<Sample> {
-    let mut marks = Marks::default();
+    let mut annotations = Annotations::default();
     for object in children(root, "object") {
         let ignored = matches!(field(object, "difficult"), Some("1" | "true" | "True"))
             || field(object, "name") == Some("###");
-        marks.labels.push(at(object, Label::checked(outline(object)?, attribute(object, "text"), ignored))?);
+        annotations
+            .labels
+            .push(at(object, Label::checked(outline(object)?, attribute(object, "text"), ignored))?);
         for part in children(object, "part") {
-            marks.unscored.push(at(part, Label::checked(outline(part)?, None, false))?);
+            annotations.unscored.push(at(part, Label::checked(outline(part)?, None, false))?);
         }
     }
     let name = field(root, "filename").unwrap_or_default();
     let size = children(root, "size").next().and_then(|node| size(node, ["width", "height"]));
-    Ok(Sample { size, stem_only: !has_image_ending(name.as_ref()), ..Sample::named(name, marks) })
+    Ok(Sample { size, stem_only: !has_image_ending(name.as_ref()), ..Sample::named(name, annotations) })
 }

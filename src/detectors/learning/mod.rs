@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::learned::{Design, check};
 use crate::dataset::Truth;
 use crate::net::Pass;
-use crate::{Error, Image, Result, Weights};
+use crate::{Error, Image, Reason, Result, Weights};
 
 pub(crate) struct Trainable {
     /// From a config, in which what is left out has its default.
@@ -24,7 +24,7 @@ pub(super) fn objective<C: Objective + DeserializeOwned + 'static>(
     config: Value,
 ) -> Result<Box<dyn Objective>> {
     let config: C =
-        serde_json::from_value(config).map_err(|error| Error::InvalidWeights(error.to_string()))?;
+        serde_json::from_value(config).map_err(|error| Error::InvalidWeights(Reason::of(error)))?;
     check(&config)?;
     Ok(Box::new(config))
 }

@@ -3,12 +3,11 @@
 use std::io::{self, SeekFrom};
 
 use gif::{ColorOutput, DecodeOptions, DisposalMethod};
-use image::RgbaImage;
+use image::{DynamicImage, RgbaImage};
 
-use super::Player;
 use super::canvas::{Canvas, Disposal, Patch};
 use crate::Result;
-use crate::input::decode::{Decoder, Source, damaged};
+use crate::input::codec::{PixelLimit, Source, damaged, undecodable};
 
 const EXTENSION: u8 = b'!';
 const IMAGE: u8 = b',';
@@ -53,14 +52,17 @@ pub(super) fn count(source: &mut dyn Source) -> io::Result<usize> {
     Ok(frames.max(1))
 }
 
-pub(super) fn play<'a>(source: Box<dyn Source + 'a>, limit: Decoder) -> Result<Player<'a>> {
+pub(super) fn play<'a>(
+    source: Box<dyn Source + 'a>,
+    limit: PixelLimit,
+) -> Result<impl FnMut() -> Result<DynamicImage> + Send + 'a> {
     let mut options = DecodeOptions::new();
     options.set_color_output(ColorOutput::RGBA);
-    let mut decoder = options.read_info(source).map_err(damaged)?;
+    let mut decoder = options.read_info(source).map_err(undecodable)?;
     let mut canvas = Canvas::new(decoder.width().into(), decoder.height().into());
-    Ok(Box::new(move || {
+    Ok(move || -> Result<DynamicImage> {
         let frame =
-            decoder.next_frame_info().map_err(damaged)?.ok_or_else(|| damaged("a frame is missing"))?;
+            decoder.next_frame_info().map_err(undecodable)?.ok_or_else(|| damaged("a frame is missing"))?;
         let [left, top, width, height] = [frame.left, frame.top, frame.width, frame.height].map(u32::from);
         let disposal = match frame.dispose {
             DisposalMethod::Any | DisposalMethod::Keep => Disposal::Keep,
@@ -69,7 +71,7 @@ pub(super) fn play<'a>(source: Box<dyn Source + 'a>, limit: Decoder) -> Result<P
         };
         limit.check((width, height))?;
         let mut pixels = RgbaImage::new(width, height);
-        decoder.read_into_buffer(&mut pixels).map_err(damaged)?;
+        decoder.read_into_buffer(&mut pixels).map_err(undecodable)?;
         Ok(canvas.show(Patch { pixels, at: [left, top], blended: true, disposal }).into())
-    }))
+    })
 }

@@ -13,7 +13,7 @@ use image_webp::WebPDecoder;
 use png::{BlendOp, ColorType, DisposeOp, Transformations};
 
 use self::canvas::{Canvas, Disposal, Patch};
-use super::decode::{Decoder, Source, damaged};
+use super::codec::{PixelLimit, Source, damaged, undecodable};
 use crate::Result;
 
 /// How many pictures a file has. Where it is cut short, the one that is missing counts, so that it gets
@@ -42,22 +42,22 @@ pub(super) type Player<'a> = Box<dyn FnMut() -> Result<DynamicImage> + Send + 'a
 pub(super) fn play<'a>(
     mut source: Box<dyn Source + 'a>,
     format: ImageFormat,
-    limit: Decoder,
+    limit: PixelLimit,
 ) -> Result<Player<'a>> {
     source.rewind()?;
     match format {
-        ImageFormat::Gif => gif::play(source, limit),
+        ImageFormat::Gif => Ok(Box::new(gif::play(source, limit)?)),
         ImageFormat::Png => apng(source),
         _ => webp(source),
     }
 }
 
 fn webp<'a>(source: Box<dyn Source + 'a>) -> Result<Player<'a>> {
-    let mut decoder = WebPDecoder::new(source).map_err(damaged)?;
+    let mut decoder = WebPDecoder::new(source).map_err(undecodable)?;
     Ok(Box::new(move || {
         let (width, height) = decoder.dimensions();
         let mut data = vec![0; decoder.output_buffer_size().ok_or_else(|| damaged("it is too large"))?];
-        decoder.read_frame(&mut data).map_err(damaged)?;
+        decoder.read_frame(&mut data).map_err(undecodable)?;
         let image = if decoder.has_alpha() {
             ImageBuffer::from_raw(width, height, data).map(DynamicImage::ImageRgba8)
         } else {
@@ -71,12 +71,12 @@ fn apng<'a>(source: Box<dyn Source + 'a>) -> Result<Player<'a>> {
     // The first page has passed the limits, and no frame is larger.
     let mut decoder = png::Decoder::new_with_limits(source, png::Limits { bytes: usize::MAX });
     decoder.set_transformations(Transformations::normalize_to_color8() | Transformations::ALPHA);
-    let mut reader = decoder.read_info().map_err(damaged)?;
+    let mut reader = decoder.read_info().map_err(undecodable)?;
     let (width, height) = reader.info().size();
     let mut canvas = Canvas::new(width, height);
     Ok(Box::new(move || {
         let mut data = vec![0; reader.output_buffer_size().ok_or_else(|| damaged("it is too large"))?];
-        let frame = reader.next_frame(&mut data).map_err(damaged)?;
+        let frame = reader.next_frame(&mut data).map_err(undecodable)?;
         let (grey, size) = (frame.color_type == ColorType::GrayscaleAlpha, frame.color_type.samples());
         // The crate lays an interlaced frame out in rows as long as the whole picture's.
         let stride = if reader.info().interlaced { width as usize * size } else { frame.line_size };

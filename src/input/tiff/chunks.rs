@@ -7,7 +7,7 @@ use half::f16;
 
 use super::compression::{Compression, Extent};
 use super::layout::{Layout, Photometric, Predictor, SampleFormat};
-use crate::input::decode::{Source, damaged};
+use crate::input::codec::{Source, damaged, undecodable};
 use crate::input::depth::{from_16_bits, from_floats};
 use crate::input::jpeg::cut_short;
 use crate::{Error, Result};
@@ -137,7 +137,7 @@ fn each_row(
 }
 
 fn unreadable(error: io::Error) -> Error {
-    if error.kind() == io::ErrorKind::UnexpectedEof { cut_short() } else { damaged(error) }
+    if error.kind() == io::ErrorKind::UnexpectedEof { cut_short() } else { undecodable(error) }
 }
 
 /// The bytes of a strip or a tile, with their bits in the usual order.

@@ -4,7 +4,7 @@ use super::compression::Compression;
 use super::directory::{Directory, Tag};
 use super::layout::{Layout, Photometric};
 use crate::input::PixelFormat;
-use crate::input::decode::damaged;
+use crate::input::codec::damaged;
 use crate::{Image, Result};
 
 /// `data` has a byte for each sample.

@@ -10,7 +10,7 @@ use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
 use super::directory::{Directory, Tag};
-use crate::input::decode::damaged;
+use crate::input::codec::{damaged, undecodable};
 use crate::input::jpeg;
 use crate::{Error, Result};
 
@@ -56,9 +56,12 @@ impl Compression {
             50001 => "WebP".into(),
             other => format!("type {other}"),
         };
-        Err(Error::UnsupportedImage(format!(
-            "{name} compression can't be read: save the TIFF with Group 4, LZW or Deflate compression"
-        )))
+        Err(Error::UnsupportedImage(
+            format!(
+                "{name} compression can't be read: save the TIFF with Group 4, LZW or Deflate compression"
+            )
+            .into(),
+        ))
     }
 
     /// The rows, end to end. There may be too few.
@@ -94,7 +97,7 @@ fn lzw(mut bytes: &[u8], length: usize) -> Result<Vec<u8>> {
     while done < out.len() {
         let step = decoder.decode_bytes(bytes, &mut out[done..]);
         (bytes, done) = (&bytes[step.consumed_in..], done + step.consumed_out);
-        let ended = matches!(step.status.map_err(damaged)?, LzwStatus::Done);
+        let ended = matches!(step.status.map_err(undecodable)?, LzwStatus::Done);
         if ended || step.consumed_in + step.consumed_out == 0 {
             break;
         }
@@ -151,7 +154,7 @@ fn fax(bytes: &[u8], encoding: EncodingMode, aligned: bool, extent: Extent) -> R
         cancel: None,
     };
     let mut rows = FaxRows { bytes: Vec::new(), columns: settings.columns };
-    hayro_ccitt::decode(bytes, &mut rows, &settings).map_err(damaged)?;
+    hayro_ccitt::decode(bytes, &mut rows, &settings).map_err(undecodable)?;
     Ok(rows.bytes)
 }
 

@@ -2,8 +2,8 @@
 
 use std::io::{self, Read, SeekFrom};
 
-use crate::Result;
-use crate::input::decode::{Source, damaged};
+use crate::input::codec::{Source, damaged};
+use crate::{Error, Reason, Result};
 
 /// The numbers of the fields that are read.
 #[derive(Clone, Copy, Debug)]
@@ -82,8 +82,8 @@ pub(super) struct Directory<'a> {
     pub(super) next: u64,
 }
 
-fn cut_short(error: io::Error) -> crate::Error {
-    damaged(format_args!("a page's directory is missing or cut short ({error})"))
+fn cut_short(error: io::Error) -> Error {
+    Error::DamagedImage(Reason::new(format!("a page's directory is missing or cut short ({error})"), error))
 }
 
 impl<'a> Directory<'a> {

@@ -2,10 +2,9 @@
 
 use super::compression::Compression;
 use super::directory::{Directory, Tag};
-use super::unsupported;
-use crate::Result;
-use crate::input::decode::{Decoder, damaged};
+use crate::input::codec::{PixelLimit, damaged};
 use crate::input::depth::Channels;
+use crate::{Error, Result};
 
 /// More bands than this are not a picture, and would take memory that the limit on pixels doesn't count.
 const MAX_SAMPLES: u64 = 16;
@@ -85,7 +84,7 @@ fn photometric(directory: &Directory<'_>) -> Result<(Photometric, usize)> {
 }
 
 /// The size of the page, and that of its strips or tiles.
-fn sizes(directory: &Directory<'_>, limit: Decoder) -> Result<[[usize; 2]; 2]> {
+fn sizes(directory: &Directory<'_>, limit: PixelLimit) -> Result<[[usize; 2]; 2]> {
     let side = |tag| directory.number(tag).map(|side| u32::try_from(side).unwrap_or(u32::MAX));
     let [width, height] = [Tag::ImageWidth, Tag::ImageLength].map(|tag| side(tag).unwrap_or(0));
     let strip = (width, side(Tag::RowsPerStrip).map_or(height, |rows| rows.min(height)));
@@ -100,7 +99,7 @@ fn sizes(directory: &Directory<'_>, limit: Decoder) -> Result<[[usize; 2]; 2]> {
 }
 
 impl Layout {
-    pub(super) fn of(directory: &mut Directory<'_>, limit: Decoder) -> Result<Self> {
+    pub(super) fn of(directory: &mut Directory<'_>, limit: PixelLimit) -> Result<Self> {
         let [size, chunk_size] = sizes(directory, limit)?;
         let compression = Compression::of(directory)?;
         let (photometric, colours) = photometric(directory)?;
@@ -184,4 +183,8 @@ impl Layout {
             chunks,
         })
     }
+}
+
+fn unsupported(what: impl std::fmt::Display) -> Error {
+    Error::UnsupportedImage(format!("a TIFF with {what} can't be read").into())
 }

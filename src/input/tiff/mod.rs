@@ -13,8 +13,8 @@ use image::metadata::Orientation;
 
 use self::directory::{Directory, Tag};
 use self::layout::Layout;
-use super::decode::{Decoder, Metadata, Source, Stored};
-use crate::{Error, Result};
+use super::codec::{Metadata, PixelLimit, Source, Stored};
+use crate::Result;
 
 /// Where the directory of each page is. Thumbnails and masks are not pages.
 pub(super) fn pages(source: &mut dyn Source) -> Result<Vec<u64>> {
@@ -37,7 +37,7 @@ pub(super) fn pages(source: &mut dyn Source) -> Result<Vec<u64>> {
     Ok(if pages.is_empty() { vec![first] } else { pages })
 }
 
-pub(super) fn read(source: &mut dyn Source, at: u64, limit: Decoder) -> Result<Stored> {
+pub(super) fn read(source: &mut dyn Source, at: u64, limit: PixelLimit) -> Result<Stored> {
     let mut directory = Directory::read(source, at)?;
     let layout = Layout::of(&mut directory, limit)?;
     let samples = chunks::read(directory.source, &layout)?;
@@ -45,8 +45,4 @@ pub(super) fn read(source: &mut dyn Source, at: u64, limit: Decoder) -> Result<S
     let orientation =
         directory.number(Tag::Orientation).and_then(|value| Orientation::from_exif(value.try_into().ok()?));
     Ok(Stored { image, metadata: Metadata { orientation, profile: directory.bytes(Tag::IccProfile).ok() } })
-}
-
-fn unsupported(what: impl std::fmt::Display) -> Error {
-    Error::UnsupportedImage(format!("a TIFF with {what} can't be read"))
 }

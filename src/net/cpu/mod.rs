@@ -41,7 +41,7 @@ use self::program::Program;
 use self::unit::{On, Unit};
 use super::{Graph, Network, Tensors};
 use crate::Result;
-use crate::names::named_enum;
+use crate::macros::named_enum;
 
 named_enum! {
     /// The number format in which a network runs on the CPU.

@@ -1,14 +1,13 @@
 //! The arguments of `scenetext detect`.
 
-use std::path::PathBuf;
+use std::path::{Component, PathBuf};
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use scenetext::output::{Cropper, Redactor, export};
 use scenetext::{Error, Level, Result};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
-use super::job::plain_path;
 use super::{DetectorArguments, Method, one_of};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -40,8 +39,8 @@ pub struct Hiding {
     #[arg(long)]
     blur: bool,
 
-    /// Hide this much more on all sides, as a share of the text's height.
-    #[arg(long, value_name = "SHARE", default_value_t = Redactor::MARGIN)]
+    /// Hide this much more on all sides, as a fraction of the text's height.
+    #[arg(long, value_name = "FRACTION", default_value_t = Redactor::MARGIN)]
     redact_margin: f32,
 }
 
@@ -92,8 +91,8 @@ pub struct Detect {
     #[arg(long, value_name = "PIXELS", default_value_t = Cropper::HEIGHT, requires = "crops")]
     pub crop_height: u32,
 
-    /// The margin on all sides of a crop, as a share of the text's height.
-    #[arg(long, value_name = "SHARE", default_value_t = Cropper::MARGIN, requires = "crops")]
+    /// The margin on all sides of a crop, as a fraction of the text's height.
+    #[arg(long, value_name = "FRACTION", default_value_t = Cropper::MARGIN, requires = "crops")]
     pub crop_margin: f32,
 
     /// Save each image with its text hidden, as DIR/NAME.redacted.png. It implies --high-recall.
@@ -170,4 +169,11 @@ impl Detect {
 
 fn positive(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|&number| number > 0.0).ok_or("expected a number above 0")
+}
+
+/// So that `./out/` is the same as `out`.
+fn plain_path<S: Serializer>(path: &Option<PathBuf>, serializer: S) -> Result<S::Ok, S::Error> {
+    let Some(path) = path else { return serializer.serialize_none() };
+    let plain: PathBuf = path.components().filter(|part| *part != Component::CurDir).collect();
+    serializer.serialize_str(&if plain.as_os_str().is_empty() { ".".into() } else { plain.to_string_lossy() })
 }

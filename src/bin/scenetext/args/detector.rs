@@ -51,11 +51,11 @@ impl Chosen {
 #[derive(Args, Serialize)]
 #[command(next_help_heading = "Detector")]
 pub struct DetectorArguments {
-    /// Look once, with the image enlarged by this factor [default: scales chosen for each image].
+    /// Make one pass, with the image scaled by this factor [default: scales chosen for each image].
     #[arg(long, value_name = "FACTOR", conflicts_with = "long_side")]
     scale: Option<f32>,
 
-    /// Look once, with the image scaled so that its longer side has this many pixels.
+    /// Make one pass, with the image scaled so that its longer side has this many pixels.
     #[arg(long, value_name = "PIXELS")]
     long_side: Option<u32>,
 
@@ -75,8 +75,8 @@ pub struct DetectorArguments {
     #[arg(long, value_name = "PIXELS")]
     max_height: Option<f32>,
 
-    /// Widen each region on all sides by this share of its height.
-    #[arg(long, value_name = "SHARE", default_value_t = 0.0)]
+    /// Widen each region on all sides by this fraction of its height.
+    #[arg(long, value_name = "FRACTION", default_value_t = 0.0)]
     margin: f32,
 
     /// The order of the lines: column by column, or straight across as on a receipt.
@@ -91,7 +91,7 @@ pub struct DetectorArguments {
     #[arg(long, value_name = "HEIGHTS", help_heading = "Reading order")]
     max_gap: Option<f32>,
 
-    /// The least score to report, from 0 to 1 [default: the detector's own].
+    /// The score threshold, from 0 to 1 [default: the detector's own].
     #[arg(long, value_name = "SCORE")]
     min_score: Option<f32>,
 

@@ -1,20 +1,10 @@
 //! The options of a job as one text, by which `--resume` tells whether they are still the same.
 
-use std::path::{Component, PathBuf};
-
 use clap::Parser;
 use scenetext::Kind;
-use serde::Serializer;
 use serde_json::{Map, Value};
 
 use super::{Arguments, Chosen, Command, Detect};
-
-/// So that `./out/` is the same as `out`.
-pub(super) fn plain_path<S: Serializer>(path: &Option<PathBuf>, serializer: S) -> Result<S::Ok, S::Error> {
-    let Some(path) = path else { return serializer.serialize_none() };
-    let plain: PathBuf = path.components().filter(|part| *part != Component::CurDir).collect();
-    serializer.serialize_str(&if plain.as_os_str().is_empty() { ".".into() } else { plain.to_string_lossy() })
-}
 
 fn fields(arguments: &Detect) -> Map<String, Value> {
     // By way of text, since an f32 gains digits as a `Value`.

@@ -4,6 +4,8 @@ mod detect;
 mod detector;
 mod eval;
 mod job;
+mod level;
+mod one_of;
 
 use std::path::PathBuf;
 
@@ -15,17 +17,8 @@ pub use self::detect::{Detect, Format, Hiding};
 pub use self::detector::Threads;
 pub use self::detector::{Chosen, DetectorArguments, Method};
 pub use self::eval::{Eval, EvalFormat};
-
-/// Parses one of the library's named enums, and lists its values in the help.
-macro_rules! one_of {
-    ($type:ty) => {
-        clap::builder::TypedValueParser::try_map(
-            clap::builder::PossibleValuesParser::new(<$type>::ALL.iter().map(|value| value.name())),
-            |name| name.parse::<$type>(),
-        )
-    };
-}
-pub(crate) use one_of;
+pub use self::level::check_level;
+pub(crate) use self::one_of::one_of;
 
 /// Finds text in photographs, screenshots and scans.
 #[derive(Parser)]

@@ -1,0 +1,5 @@
+//! The macros that several parts use.
+
+mod named_enum;
+
+pub(crate) use named_enum::named_enum;

@@ -1,0 +1,4 @@
+//! Files and buffers to pixels.
+
+mod buffers;
+mod files;

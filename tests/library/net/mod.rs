@@ -1,0 +1,5 @@
+//! Weight files, executors and ONNX.
+
+mod golden;
+mod onnx;
+mod weights;

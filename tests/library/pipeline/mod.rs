@@ -1,0 +1,6 @@
+//! From an image to its detections.
+
+mod detect;
+mod hard_cases;
+mod options;
+mod recall;

@@ -1,0 +1,4 @@
+//! Maps to words, lines and reading order.
+
+mod any_maps;
+mod grouping;
