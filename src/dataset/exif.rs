@@ -21,7 +21,7 @@ pub(super) fn turn_with_image(sample: &mut Sample) -> Result<()> {
         let (x, y) = (if across { right - x } else { x }, if down { bottom - y } else { y });
         if swapped { Point::new(y, x) } else { Point::new(x, y) }
     };
-    sample.annotations.move_points(displayed);
+    sample.label_set.move_points(displayed);
     if let Some(size) = sample.size.as_mut().filter(|_| swapped) {
         size.reverse();
     }

@@ -10,7 +10,6 @@
 //! # Ok::<(), scenetext::Error>(())
 //! ```
 
-mod annotations;
 mod exif;
 mod file;
 mod format;
@@ -18,6 +17,7 @@ mod guess;
 mod images;
 mod json;
 mod label;
+mod label_set;
 mod owner;
 mod parse;
 mod reader;

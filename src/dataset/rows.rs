@@ -67,7 +67,7 @@ fn score(label: &Label) -> Option<f32> {
 
 /// Whether every text is a number from 0 to 1, and so a score.
 pub(super) fn have_scores(samples: &[Sample]) -> bool {
-    samples.iter().flat_map(|sample| &sample.annotations.labels).all(|label| score(label).is_some())
+    samples.iter().flat_map(|sample| &sample.label_set.labels).all(|label| score(label).is_some())
 }
 
 /// The rows of a file of JSON Lines. `None` if it is anything else.

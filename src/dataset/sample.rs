@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::Label;
-use super::annotations::Annotations;
+use super::label_set::LabelSet;
 use crate::error::about;
 use crate::geometry::{Point, Rect};
 use crate::input::has_image_ending;
@@ -32,7 +32,7 @@ pub struct Sample {
     pub(crate) stem_only: bool,
     /// What the image is called if there is none of that name: a file name, or a stem.
     pub(super) alias: Option<String>,
-    pub(super) annotations: Annotations,
+    pub(super) label_set: LabelSet,
     /// Whether the labels are in fractions of the image's width and height.
     pub(super) relative: bool,
     /// As the labels state it.
@@ -47,22 +47,22 @@ pub(super) fn stated_size(width: Option<f64>, height: Option<f64>) -> Option<[u3
 }
 
 impl Sample {
-    pub(super) fn named(name: &str, annotations: Annotations) -> Self {
-        Self { name: name.trim().replace('\\', "/"), annotations, ..Self::default() }
+    pub(super) fn named(name: &str, label_set: LabelSet) -> Self {
+        Self { name: name.trim().replace('\\', "/"), label_set, ..Self::default() }
     }
 
     /// The image that the label file at `path` is named after.
-    pub(super) fn of_file(path: &Path, annotations: Annotations, relative: bool) -> Self {
+    pub(super) fn of_file(path: &Path, label_set: LabelSet, relative: bool) -> Self {
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let prefixes = if relative { &[][..] } else { &["poly_gt_", "gt_", "GT_", "res_"] };
         let stem = prefixes.iter().find_map(|prefix| stem.strip_prefix(prefix)).unwrap_or(&stem);
         // DB names the labels of `a.jpg` `a.jpg.txt`.
-        Self { stem_only: !has_image_ending(stem.as_ref()), relative, ..Self::named(stem, annotations) }
+        Self { stem_only: !has_image_ending(stem.as_ref()), relative, ..Self::named(stem, label_set) }
     }
 
     /// The image at `path`, which has no text.
     pub(crate) fn without_text(path: PathBuf) -> Self {
-        let sample = Self::of_file(&path, Annotations::default(), true);
+        let sample = Self::of_file(&path, LabelSet::default(), true);
         Self { source: path.clone(), place: Place::File(path), ..sample }
     }
 
@@ -107,16 +107,16 @@ impl Sample {
     /// The sample with the labels of one level. HierText, PAGE and ALTO have both words and lines, and
     /// give words unless they are asked for lines. Other formats have one level, which they give for any.
     pub fn at_level(&self, level: Level) -> Cow<'_, Self> {
-        if level != Level::Line || self.annotations.lines.is_empty() {
+        if level != Level::Line || self.label_set.lines.is_empty() {
             return Cow::Borrowed(self);
         }
-        let annotations = self.annotations.lines.iter().map(|(line, _)| line.clone()).collect();
-        Cow::Owned(Self { annotations, ..self.clone() })
+        let label_set = self.label_set.lines.iter().map(|(line, _)| line.clone()).collect();
+        Cow::Owned(Self { label_set, ..self.clone() })
     }
 
     /// The labels, unchecked. `None` if they are fractions of the image's size, as in YOLO.
     pub fn labels(&self) -> Option<&[Label]> {
-        (!self.relative).then_some(&self.annotations.labels)
+        (!self.relative).then_some(&self.label_set.labels)
     }
 
     /// The labels in the pixels of an image that is displayed at this size. It is an error if they
@@ -126,7 +126,7 @@ impl Sample {
             return Ok(self.marks_on(width, height).labels.into());
         }
         let Some(misfit) = self.misfit([width, height]) else {
-            return Ok(Cow::Borrowed(&self.annotations.labels));
+            return Ok(Cow::Borrowed(&self.label_set.labels));
         };
         let turned = self.misfit([height, width]).is_none();
         let hint = if turned {
@@ -140,12 +140,12 @@ impl Sample {
     }
 
     /// All that is marked, in the pixels of an image of this size.
-    pub(super) fn marks_on(&self, width: u32, height: u32) -> Annotations {
-        let mut annotations = self.annotations.clone();
+    pub(super) fn marks_on(&self, width: u32, height: u32) -> LabelSet {
+        let mut label_set = self.label_set.clone();
         if self.relative {
-            annotations.move_points(|point| Point::new(point.x * width as f32, point.y * height as f32));
+            label_set.move_points(|point| Point::new(point.x * width as f32, point.y * height as f32));
         }
-        annotations
+        label_set
     }
 
     /// The labels for an image whose size may not be known. It is read only if they need it.
@@ -169,7 +169,7 @@ impl Sample {
                 && !frame.contains(Rect::around(label.polygon.clone()).centre())
         };
         let (outside, all) =
-            (self.annotations.labels.iter().filter(beyond).count(), self.annotations.labels.len());
+            (self.label_set.labels.iter().filter(beyond).count(), self.label_set.labels.len());
         (4 * outside > all).then(|| format!("{outside} of {all} lie outside it"))
     }
 }

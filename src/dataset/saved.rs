@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::annotations::Annotations;
 use super::images::{Name, key_of, real, shared_folders};
+use super::label_set::LabelSet;
 use super::owner::Owners;
 use super::rows::{from_jsonl, have_scores};
 use super::shapes::has_area;
@@ -72,7 +72,7 @@ impl SavedDetections {
     /// also those that are not scored.
     ///
     /// To have nothing for it is an error, and not the same as no text. So is a result that could be
-    /// another image's, and a mark that has no area, such as a line through a word.
+    /// another image's, and a label that has no area, such as a line through a word.
     pub fn of(&self, file: &Path, page: Option<usize>, image: &Image<'_>) -> Result<Detections> {
         let entries = self.result_for(file, page.unwrap_or(1)).and_then(|saved| self.entries(saved, image));
         let entries = entries
@@ -120,15 +120,15 @@ impl SavedDetections {
 
     fn entries(&self, Saved { sample, row, .. }: &Saved, image: &Image<'_>) -> Result<Vec<Entry>, String> {
         let (width, height) = (image.width, image.height);
-        let annotations = sample.marks_on(width, height);
-        if let Some(kind) = &annotations.shapeless {
+        let label_set = sample.marks_on(width, height);
+        if let Some(kind) = &label_set.shapeless {
             return Err(format!(
                 "marks it with a `{kind}`, which has no outline: draw a box or a polygon in its place"
             ));
         }
         let entries = match row {
             Some(row) => row.regions.clone().ok_or("has no result for it")?,
-            None => entries_of(&annotations, self.scored),
+            None => entries_of(&label_set, self.scored),
         };
         if let Some(flat) = entries.iter().find(|entry| !has_area(&entry.polygon)) {
             return Err(format!("marks it at {:?} with a region that has no area", flat.polygon[0]));
@@ -142,14 +142,13 @@ impl SavedDetections {
     }
 }
 
-fn entries_of(annotations: &Annotations, scored: bool) -> Vec<Entry> {
+fn entries_of(label_set: &LabelSet, scored: bool) -> Vec<Entry> {
     let entry = |label: &Label| Entry::of(label, scored);
-    let lines = annotations.lines.iter().map(|(line, words)| Entry {
-        words: Some(annotations.labels[words.clone()].iter().map(entry).collect()),
+    let lines = label_set.lines.iter().map(|(line, words)| Entry {
+        words: Some(label_set.labels[words.clone()].iter().map(entry).collect()),
         ..entry(line)
     });
-    let alone =
-        annotations.labels.iter().filter(|_| annotations.lines.is_empty()).chain(&annotations.unscored);
+    let alone = label_set.labels.iter().filter(|_| label_set.lines.is_empty()).chain(&label_set.unscored);
     lines.chain(alone.map(entry)).collect()
 }
 

@@ -42,6 +42,12 @@ pub fn encode_png(picture: &RgbImage, profile: Option<&[u8]>) -> Result<Vec<u8>>
     Ok(png(picture, picture.dimensions(), ExtendedColorType::Rgb8, profile)?)
 }
 
+/// Saves the pixels of `picture`, and nothing else, so that the file at `path` is either whole or
+/// as it was.
+pub fn save_png(picture: &RgbImage, path: impl AsRef<Path>) -> Result<()> {
+    about(path.as_ref(), || Ok(write_atomically(path.as_ref(), &encode_png(picture, None)?)?))
+}
+
 pub(crate) fn jpeg(picture: &RgbImage, quality: u8) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     JpegEncoder::new_with_quality(&mut bytes, quality).encode_image(picture).map_err(io::Error::other)?;

@@ -16,9 +16,9 @@ mod track;
 
 pub use crop::Cropper;
 pub use draw::{draw, draw_tracks};
-pub use encode::encode_png;
 #[cfg(feature = "train")]
 pub(crate) use encode::jpeg;
+pub use encode::{encode_png, save_png};
 pub use file::OutputFile;
 pub(crate) use file::write_atomically;
 #[cfg(feature = "train")]

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Checked, Record, is_set, key, parse};
-use crate::dataset::annotations::Annotations;
+use crate::dataset::label_set::LabelSet;
 use crate::dataset::sample::stated_size;
 use crate::dataset::shapes::{bezier, has_area, pairs};
 use crate::dataset::{Format, Label, Sample};
@@ -55,20 +55,20 @@ impl Annotation {
 }
 
 impl Record for Annotation {
-    type Read = (String, Annotations);
+    type Read = (String, LabelSet);
 
     fn read(self) -> Result<Self::Read, String> {
         let slight = self.bbox.is_some_and(|[.., width, height]| width < 1.0 || height < 1.0);
         let passed_over = is_set(&self.ignore) || slight || self.area.is_some_and(|area| area <= 0.0);
         // An annotation counts once, so its later parts are don't-care regions.
         let label = |(i, part)| Label::checked(part, self.text.as_deref(), i > 0 || is_set(&self.iscrowd));
-        let annotations = self.parts().and_then(|parts| parts.into_iter().enumerate().map(label).collect());
-        let annotations = match annotations {
-            Ok(annotations) if passed_over => Annotations::passed_over(annotations),
-            Err(_) if passed_over => Annotations::shapeless("annotation"),
-            annotations => annotations?,
+        let labels = self.parts().and_then(|parts| parts.into_iter().enumerate().map(label).collect());
+        let labels = match labels {
+            Ok(labels) if passed_over => LabelSet::passed_over(labels),
+            Err(_) if passed_over => LabelSet::shapeless("annotation"),
+            labels => labels?,
         };
-        Ok((key(&self.image_id), annotations))
+        Ok((key(&self.image_id), labels))
     }
 }
 
@@ -85,7 +85,7 @@ pub(super) struct Picture {
 /// Gives each of `images` the annotations that have its id.
 pub(super) fn samples(
     images: impl IntoIterator<Item = Picture>,
-    annotations: impl IntoIterator<Item = (String, Annotations)>,
+    annotations: impl IntoIterator<Item = (String, LabelSet)>,
 ) -> Result<Vec<Sample>> {
     let (mut samples, mut places) = (Vec::new(), HashMap::new());
     for Picture { id, file_name, width, height } in images {
@@ -94,10 +94,10 @@ pub(super) fn samples(
         }
         samples.push(Sample {
             size: stated_size(width, height),
-            ..Sample::named(&file_name, Annotations::default())
+            ..Sample::named(&file_name, LabelSet::default())
         });
     }
-    for (id, mut annotations) in annotations {
+    for (id, mut label_set) in annotations {
         let unknown = || {
             Error::InvalidLabels(format!("an annotation is for the image {id}, which is not listed").into())
         };
@@ -106,9 +106,9 @@ pub(super) fn samples(
             let frame = Rect::new(0.0, 0.0, width as f32, height as f32);
             let is_off =
                 |label: &mut Label| frame.intersection(Rect::around(label.polygon.clone())).is_empty();
-            annotations.unscored.extend(annotations.labels.extract_if(.., is_off));
+            label_set.unscored.extend(label_set.labels.extract_if(.., is_off));
         }
-        sample.annotations.append(annotations);
+        sample.label_set.append(label_set);
     }
     Ok(samples)
 }

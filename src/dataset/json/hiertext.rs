@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::{Checked, Record, is_set, key, parse};
 use crate::Result;
-use crate::dataset::annotations::{Annotations, Worded, line};
+use crate::dataset::label_set::{LabelSet, Worded, line};
 use crate::dataset::sample::stated_size;
 use crate::dataset::{Format, Label, Sample};
 use crate::geometry::Point;
@@ -68,7 +68,7 @@ pub(in crate::dataset) fn read(text: &str) -> Result<Vec<Sample>> {
         Sample {
             stem_only: !has_image_ending(name.as_ref()),
             size: stated_size(image.image_width, image.image_height),
-            ..Sample::named(&name, Annotations::of_lines(lines.collect()))
+            ..Sample::named(&name, LabelSet::of_lines(lines.collect()))
         }
     };
     Ok(parse::<File>(text, 1, Format::HierText)?.annotations.into_iter().map(sample).collect())

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use super::{Checked, Record, is_set, parse};
 use crate::Result;
-use crate::dataset::annotations::Annotations;
+use crate::dataset::label_set::LabelSet;
 use crate::dataset::sample::stated_size;
 use crate::dataset::shapes::{ellipse, turned};
 use crate::dataset::{Format, Label, Sample};
@@ -89,23 +89,23 @@ struct Annotation {
 }
 
 impl Annotation {
-    fn annotations(&self) -> Result<Annotations, String> {
+    fn label_set(&self) -> Result<LabelSet, String> {
         let texts = self.result.iter().filter_map(|item| Some((item.id.as_ref()?, item.text()?)));
-        let (texts, mut seen, mut annotations) =
-            (HashMap::<_, _>::from_iter(texts), HashMap::new(), Annotations::default());
+        let (texts, mut seen, mut labels) =
+            (HashMap::<_, _>::from_iter(texts), HashMap::new(), LabelSet::default());
         for item in &self.result {
             let Some(outline) = item.outline()? else {
                 if !REMARKS.contains(&&*item.kind) {
-                    annotations.append(Annotations::shapeless(&item.kind));
+                    labels.append(LabelSet::shapeless(&item.kind));
                 }
                 continue;
             };
             if item.id.as_ref().is_none_or(|id| seen.insert(id, outline.clone()).as_ref() != Some(&outline)) {
                 let text = item.text().or_else(|| texts.get(item.id.as_ref()?).copied());
-                annotations.append(Label::lenient(outline, text, false)?.into());
+                labels.append(Label::lenient(outline, text, false)?.into());
             }
         }
-        Ok(annotations)
+        Ok(labels)
     }
 }
 
@@ -119,19 +119,19 @@ struct Task {
     predictions: Vec<Value>,
 }
 
-/// The sample that one or more annotations give. The last counts, and the others are only marks.
+/// The sample that one or more annotations give. The last counts, and the others are not scored.
 fn sample(image: &Sample, annotations: &[Annotation]) -> Result<Option<Sample>, String> {
     let Some((last, others)) = annotations.split_last() else { return Ok(None) };
-    let others = others.iter().map(|other| other.annotations().map(Annotations::passed_over));
-    let annotations = others.chain([last.annotations()]).collect::<Result<_, _>>()?;
+    let others = others.iter().map(|other| other.label_set().map(LabelSet::passed_over));
+    let label_set = others.chain([last.label_set()]).collect::<Result<_, _>>()?;
     let size = annotations.iter().flat_map(|annotation| &annotation.result).find_map(Item::size);
-    Ok(Some(Sample { annotations, size, ..image.clone() }))
+    Ok(Some(Sample { label_set, size, ..image.clone() }))
 }
 
 /// The image at an address: one that was uploaded, one in local storage, or one on a server.
 fn image_at(address: &str) -> Sample {
     let named =
-        |path: &str| Sample::named(&percent_decode_str(path).decode_utf8_lossy(), Annotations::default());
+        |path: &str| Sample::named(&percent_decode_str(path).decode_utf8_lossy(), LabelSet::default());
     if let Some((_, query)) = address.split_once("/data/local-files/?d=") {
         return named(query);
     }
@@ -147,7 +147,7 @@ fn image_at(address: &str) -> Sample {
     }
     match path.split_once("://") {
         Some((_, on_server)) => Sample { alias: Some(file.name), ..named(on_server) },
-        None => Sample::named(address, Annotations::default()),
+        None => Sample::named(address, LabelSet::default()),
     }
 }
 

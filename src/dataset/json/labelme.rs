@@ -3,9 +3,9 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Checked, Record, annotations, is_set, parse};
+use super::{Checked, Record, is_set, label_set, parse};
 use crate::Result;
-use crate::dataset::annotations::Annotations;
+use crate::dataset::label_set::LabelSet;
 use crate::dataset::sample::{Place, stated_size};
 use crate::dataset::shapes::ellipse;
 use crate::dataset::{Format, Label, Sample};
@@ -23,9 +23,9 @@ struct Shape {
 }
 
 impl Record for Shape {
-    type Read = Annotations;
+    type Read = LabelSet;
 
-    fn read(self) -> Result<Annotations, String> {
+    fn read(self) -> Result<LabelSet, String> {
         let polygon = match (self.shape_type.as_deref().unwrap_or("polygon"), &self.points[..]) {
             ("polygon" | "quadrilateral" | "rotation" | "oriented_rectangle", _) => self.points,
             ("rectangle", [_, _, ..]) => Rect::around(self.points).corners().into(),
@@ -35,13 +35,13 @@ impl Record for Shape {
             ("cuboid", corners) => polygon::hull(corners),
             (kind @ ("rectangle" | "circle" | "mask"), _) => return Err(format!("a {kind} needs 2 points")),
             (kind @ ("line" | "linestrip" | "point" | "points"), _) => {
-                return Ok(Annotations::shapeless(kind));
+                return Ok(LabelSet::shapeless(kind));
             }
             (other, _) => return Err(format!("`{other:.30}` is not a known shape")),
         };
         let ignored = self.difficult.as_ref().is_some_and(is_set) || self.label.as_deref() == Some("###");
         let transcription = self.description.filter(|text| self.difficult.is_some() && !text.is_empty());
-        Label::checked(polygon, transcription.or(self.label).as_deref(), ignored).map(Annotations::from)
+        Label::checked(polygon, transcription.or(self.label).as_deref(), ignored).map(LabelSet::from)
     }
 }
 
@@ -58,5 +58,5 @@ pub(in crate::dataset) fn read(text: &str) -> Result<Vec<Sample>> {
     let file: File = parse(text, 1, Format::LabelMe)?;
     let size = stated_size(file.image_width, file.image_height);
     let place = file.image_data.map_or(Place::Missing, Place::Embedded);
-    Ok(vec![Sample { size, place, ..Sample::named(&file.image_path, annotations(file.shapes)) }])
+    Ok(vec![Sample { size, place, ..Sample::named(&file.image_path, label_set(file.shapes)) }])
 }

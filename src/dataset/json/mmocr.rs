@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Checked, Record, annotations, is_set, parse};
+use super::{Checked, Record, is_set, label_set, parse};
 use crate::Result;
 use crate::dataset::sample::stated_size;
 use crate::dataset::shapes::{pairs, upright};
@@ -42,7 +42,7 @@ pub(in crate::dataset) fn read(text: &str) -> Result<Vec<Sample>> {
     }
     let sample = |image: Picture| Sample {
         size: stated_size(image.width, image.height),
-        ..Sample::named(&image.img_path, annotations(image.instances))
+        ..Sample::named(&image.img_path, label_set(image.instances))
     };
     Ok(parse::<File>(text, 1, Format::Mmocr)?.data_list.into_iter().map(sample).collect())
 }

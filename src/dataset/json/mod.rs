@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use super::annotations::Annotations;
+use super::label_set::LabelSet;
 use crate::{Error, Reason, Result};
 
 /// Parses JSON that starts on line `first` of its file.
@@ -49,7 +49,7 @@ impl<'de, R: Record> Deserialize<'de> for Checked<R> {
     }
 }
 
-fn annotations<R: Record<Read: Into<Annotations>>>(records: Vec<Checked<R>>) -> Annotations {
+fn label_set<R: Record<Read: Into<LabelSet>>>(records: Vec<Checked<R>>) -> LabelSet {
     records.into_iter().map(|checked| checked.0).collect()
 }
 

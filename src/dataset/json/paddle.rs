@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Record, annotations, parse};
+use super::{Record, label_set, parse};
 use crate::Result;
 use crate::dataset::{Format, Label, Sample, bad_line, lines};
 use crate::geometry::Point;
@@ -40,7 +40,7 @@ pub(in crate::dataset) fn read(text: &str) -> Result<Vec<Sample>> {
     let sample = |(number, line): (usize, &str)| {
         let (name, regions) = fields(line)
             .ok_or_else(|| bad_line(number, "not paddle: it has no tab after the image's path"))?;
-        Ok(Sample::named(name, annotations::<Region>(parse(regions, number, Format::Paddle)?)))
+        Ok(Sample::named(name, label_set::<Region>(parse(regions, number, Format::Paddle)?)))
     };
     lines(text).map(sample).collect()
 }

@@ -4,7 +4,7 @@ use super::element::{
     Node, Read, at, children, descendants, fail, field, local_path, numbers, only_page, point_list, rotation,
     size,
 };
-use crate::dataset::annotations::{Annotations, Worded, line};
+use crate::dataset::label_set::{LabelSet, Worded, line};
 use crate::dataset::shapes::ellipse;
 use crate::dataset::{Label, Sample};
 use crate::geometry::{Point, Rect};
@@ -76,15 +76,13 @@ pub(super) fn read(root: Node<'_>) -> Read<Sample> {
     }
     let described = |name| descendants(root, name).next()?.text().map(str::trim);
     let mut sample =
-        Sample::named(&local_path(described("fileName").unwrap_or_default()), Annotations::of_lines(lines));
+        Sample::named(&local_path(described("fileName").unwrap_or_default()), LabelSet::of_lines(lines));
     match (described("MeasurementUnit"), size(page, ["WIDTH", "HEIGHT"])) {
         (Some("pixel"), size) | (None, size @ None) => sample.size = size,
         // The file does not say how many pixels its unit is, but the page is the whole image.
         (_, Some([width, height])) => {
             sample.relative = true;
-            sample
-                .annotations
-                .move_points(|point| Point::new(point.x / width as f32, point.y / height as f32));
+            sample.label_set.move_points(|point| Point::new(point.x / width as f32, point.y / height as f32));
         }
         (Some(unit), None) => {
             return fail(page, format_args!("a `Page` in {unit:.30} needs `WIDTH` and `HEIGHT`"));

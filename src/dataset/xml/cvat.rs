@@ -1,16 +1,16 @@
 //! CVAT for images 1.1.
 
 use super::element::{Node, Read, at, children, fail, field, numbers, point_list, required, rotation, size};
-use crate::dataset::annotations::Annotations;
+use crate::dataset::label_set::LabelSet;
 use crate::dataset::shapes::{ellipse, turned_box};
 use crate::dataset::{Label, Sample};
 use crate::geometry::{Point, Rect};
 use crate::input::has_image_ending;
 
-fn shape(node: Node<'_>) -> Read<Annotations> {
+fn shape(node: Node<'_>) -> Read<LabelSet> {
     let radians = rotation(node, field(node, "rotation"))?;
     let outline = match node.tag_name().name() {
-        "tag" => return Ok(Annotations::default()),
+        "tag" => return Ok(LabelSet::default()),
         "polygon" => point_list(node, "points")?,
         "box" => {
             let [left, top, right, bottom] = numbers(node, ["xtl", "ytl", "xbr", "ybr"])?;
@@ -24,7 +24,7 @@ fn shape(node: Node<'_>) -> Read<Annotations> {
             let [left, top, width, height] = numbers(node, ["left", "top", "width", "height"])?;
             Rect::new(left, top, width, height).corners().into()
         }
-        other => return Ok(Annotations::shapeless(other)),
+        other => return Ok(LabelSet::shapeless(other)),
     };
     let attribute = |names: [&str; 2]| {
         let is_named = |own: &str| names.iter().any(|name| own.eq_ignore_ascii_case(name));
@@ -34,7 +34,7 @@ fn shape(node: Node<'_>) -> Read<Annotations> {
             .map(str::trim)
     };
     let ignored = attribute(["difficult", "ignore"]) == Some("true") || field(node, "label") == Some("###");
-    at(node, Label::checked(outline, attribute(["text", "transcription"]), ignored)).map(Annotations::from)
+    at(node, Label::checked(outline, attribute(["text", "transcription"]), ignored)).map(LabelSet::from)
 }
 
 pub(super) fn read(root: Node<'_>) -> Read<Vec<Sample>> {
@@ -43,10 +43,10 @@ pub(super) fn read(root: Node<'_>) -> Read<Vec<Sample>> {
     }
     let sample = |image: Node<'_>| {
         let name = required(image, "name")?;
-        let annotations = image.children().filter(Node::is_element).map(shape).collect::<Read<_>>()?;
+        let label_set = image.children().filter(Node::is_element).map(shape).collect::<Read<_>>()?;
         // The frames of a video have no ending.
         let stem_only = !has_image_ending(name.as_ref());
-        Ok(Sample { size: size(image, ["width", "height"]), stem_only, ..Sample::named(name, annotations) })
+        Ok(Sample { size: size(image, ["width", "height"]), stem_only, ..Sample::named(name, label_set) })
     };
     children(root, "image").map(sample).collect()
 }

@@ -1,7 +1,7 @@
 //! PAGE XML: regions of lines of words.
 
 use super::element::{Node, Read, at, children, field, local_path, numbers, only_page, point_list, size};
-use crate::dataset::annotations::{Annotations, line};
+use crate::dataset::label_set::{LabelSet, line};
 use crate::dataset::{Label, Sample};
 use crate::geometry::Point;
 
@@ -37,6 +37,6 @@ pub(super) fn read(root: Node<'_>) -> Read<Sample> {
     let name = local_path(field(page, "imageFilename").unwrap_or_default());
     Ok(Sample {
         size: size(page, ["imageWidth", "imageHeight"]),
-        ..Sample::named(&name, Annotations::of_lines(lines))
+        ..Sample::named(&name, LabelSet::of_lines(lines))
     })
 }

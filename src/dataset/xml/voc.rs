@@ -1,7 +1,7 @@
 //! Pascal VOC, with the turned boxes and the polygons that its tools have added.
 
 use super::element::{Node, Read, at, children, descendants, fail, field, numbers, rotation, size};
-use crate::dataset::annotations::Annotations;
+use crate::dataset::label_set::LabelSet;
 use crate::dataset::shapes::{pairs, turned_box};
 use crate::dataset::text::fields::number;
 use crate::dataset::{Label, Sample};
@@ -34,18 +34,18 @@ fn outline(object: Node<'_>) -> Read<Vec<Point>> {
 }
 
 pub(super) fn read(root: Node<'_>) -> Read<Sample> {
-    let mut annotations = Annotations::default();
+    let mut label_set = LabelSet::default();
     for object in children(root, "object") {
         let ignored = matches!(field(object, "difficult"), Some("1" | "true" | "True"))
             || field(object, "name") == Some("###");
-        annotations
+        label_set
             .labels
             .push(at(object, Label::checked(outline(object)?, attribute(object, "text"), ignored))?);
         for part in children(object, "part") {
-            annotations.unscored.push(at(part, Label::checked(outline(part)?, None, false))?);
+            label_set.unscored.push(at(part, Label::checked(outline(part)?, None, false))?);
         }
     }
     let name = field(root, "filename").unwrap_or_default();
     let size = children(root, "size").next().and_then(|node| size(node, ["width", "height"]));
-    Ok(Sample { size, stem_only: !has_image_ending(name.as_ref()), ..Sample::named(name, annotations) })
+    Ok(Sample { size, stem_only: !has_image_ending(name.as_ref()), ..Sample::named(name, label_set) })
 }

@@ -7,7 +7,7 @@ use half::f16;
 
 use super::compression::{Compression, Extent};
 use super::layout::{Layout, Photometric, Predictor, SampleFormat};
-use crate::input::codec::{Source, damaged, undecodable};
+use crate::input::codec::{Source, undecodable};
 use crate::input::depth::{from_16_bits, from_floats};
 use crate::input::jpeg::cut_short;
 use crate::{Error, Result};

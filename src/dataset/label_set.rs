@@ -6,7 +6,7 @@ use super::Label;
 use crate::geometry::{Point, polygon};
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Annotations {
+pub(super) struct LabelSet {
     /// What is scored and trained on.
     pub(super) labels: Vec<Label>,
     /// In a format that has both levels: each line, and which of `labels` it holds. They hold them all.
@@ -31,26 +31,25 @@ pub(super) fn line(
     Ok((Label::lenient(if outline.is_empty() { hull() } else { outline }, text, ignored)?, words))
 }
 
-impl Annotations {
+impl LabelSet {
     pub(super) fn shapeless(kind: &str) -> Self {
         Self { shapeless: Some(format!("{kind:.30}")), ..Self::default() }
     }
 
     /// A line without words stands for them. Among lines that have words, it is a don't-care region.
     pub(super) fn of_lines(lines: Vec<Worded>) -> Self {
-        let (mut annotations, has_words) =
-            (Self::default(), lines.iter().any(|(_, words)| !words.is_empty()));
+        let (mut label_set, has_words) = (Self::default(), lines.iter().any(|(_, words)| !words.is_empty()));
         for (line, mut words) in lines {
             if words.is_empty() {
                 words.push(Label { ignored: line.ignored || has_words, ..line.clone() });
             }
-            annotations.lines.push((line, annotations.labels.len()..annotations.labels.len() + words.len()));
-            annotations.labels.append(&mut words);
+            label_set.lines.push((line, label_set.labels.len()..label_set.labels.len() + words.len()));
+            label_set.labels.append(&mut words);
         }
-        annotations
+        label_set
     }
 
-    /// The same annotations, of which none is scored.
+    /// The same labels, of which none is scored.
     pub(super) fn passed_over(mut self) -> Self {
         self.unscored.append(&mut self.labels);
         self
@@ -72,13 +71,13 @@ impl Annotations {
     }
 }
 
-impl From<Label> for Annotations {
+impl From<Label> for LabelSet {
     fn from(label: Label) -> Self {
         Self { labels: vec![label], ..Self::default() }
     }
 }
 
-impl<T: Into<Self>> FromIterator<T> for Annotations {
+impl<T: Into<Self>> FromIterator<T> for LabelSet {
     fn from_iter<I: IntoIterator<Item = T>>(parts: I) -> Self {
         let mut all = Self::default();
         parts.into_iter().for_each(|part| all.append(part.into()));
