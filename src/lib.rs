@@ -2,8 +2,7 @@
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 // Each module uses only those before it.
-mod names;
-mod sorting;
+mod macros;
 
 pub mod geometry;
 
@@ -12,7 +11,6 @@ mod pixels;
 mod detections;
 mod detector;
 mod error;
-mod parallel;
 
 pub mod input;
 
@@ -36,7 +34,7 @@ pub mod train;
 pub use detections::{Detections, Level, Line, Region, Word};
 pub use detector::{Candidates, Detector, Needs, Scan, Stage};
 pub use detectors::{Bitplane, BitplaneConstants, Kind, Pse, SiftResnet, Sigma, UnetGcn};
-pub use error::{Error, Result};
+pub use error::{Error, Reason, Result};
 pub use input::{PixelFormat, decode, open};
 #[doc(hidden)]
 pub use net::kernel_workloads;

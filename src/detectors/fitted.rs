@@ -24,7 +24,7 @@ impl Fitted {
     pub(crate) fn of(weights: &Weights) -> Result<Self> {
         let min_score = weights.optional(MIN_SCORE)?.map(|[score]| score);
         if min_score.is_some_and(|score| !(0.0..=1.0).contains(&score)) {
-            return Err(Error::InvalidWeights(format!("`{MIN_SCORE}` is not from 0 to 1")));
+            return Err(Error::InvalidWeights(format!("`{MIN_SCORE}` is not from 0 to 1").into()));
         }
         Ok(Self { thresholds: weights.optional(THRESHOLDS)?, score: weights.optional(SCORE)?, min_score })
     }

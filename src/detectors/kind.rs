@@ -1,6 +1,6 @@
 //! The names of the built-in detectors.
 
-use crate::names::named_enum;
+use crate::macros::named_enum;
 
 named_enum! {
     /// One of the built-in detectors, to be chosen at run time. A program that builds one in this

@@ -3,8 +3,8 @@
 use image::{Rgb, RgbImage};
 use ndarray::ArrayView2;
 
-use crate::pixels::canvas::{circle, paint, stroke};
 use crate::geometry::{Band, Point};
+use crate::pixels::canvas::{circle, paint, stroke};
 use crate::{Image, Stage};
 
 pub(super) const GREEN: Rgb<u8> = Rgb([40, 255, 90]);

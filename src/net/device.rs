@@ -1,6 +1,6 @@
 //! Where a network runs, and on what.
 
-use crate::names::named_enum;
+use crate::macros::named_enum;
 
 named_enum! {
     /// What runs a network.

@@ -17,7 +17,7 @@ use super::cpu::{RANGES, calibration};
 use super::params::{Named, little_endian};
 use super::{Engine, Graph, Network};
 use crate::error::about;
-use crate::{Error, Image, Result};
+use crate::{Error, Image, Reason, Result};
 
 const FORMAT_VERSION: u32 = 1;
 /// A checkpoint of the largest `paper` network is under half of this.
@@ -40,11 +40,14 @@ struct Contents {
 }
 
 fn invalid(cause: impl fmt::Display) -> Error {
-    Error::InvalidWeights(cause.to_string())
+    Error::InvalidWeights(cause.to_string().into())
 }
 
-fn damaged(cause: impl fmt::Display) -> Error {
-    invalid(format_args!("it is damaged, cut short or not safetensors ({cause})"))
+fn damaged(cause: safetensors::SafeTensorError) -> Error {
+    Error::InvalidWeights(Reason::new(
+        format!("it is damaged, cut short or not safetensors ({cause})"),
+        cause,
+    ))
 }
 
 /// The CRC-32 of the config, then of each tensor's data in the order of their names.
@@ -212,7 +215,9 @@ impl Weights {
                 });
             }
             let config = serde_json::from_str(&self.0.config);
-            build(config.map_err(|error| invalid(format_args!("its config can't be read ({error})")))?)
+            build(config.map_err(|error| {
+                Error::InvalidWeights(Reason::new(format!("its config can't be read ({error})"), error))
+            })?)
         };
         match &self.0.path {
             Some(path) => about(path, work),

@@ -2,8 +2,8 @@
 
 use image::{Rgb, RgbImage};
 
-use crate::pixels::canvas::{circle, paint, stroke};
 use crate::input::Frame;
+use crate::pixels::canvas::{circle, paint, stroke};
 use crate::{Detections, Image, Level, Region};
 
 const OUTLINE: Rgb<u8> = Rgb([0, 230, 70]);
@@ -11,6 +11,7 @@ const SHADOW: Rgb<u8> = Rgb([0, 50, 20]);
 const START: Rgb<u8> = Rgb([255, 40, 120]);
 
 /// A copy of `image` with the regions of one level outlined, and a dot on each one's own top left.
+#[doc(alias("visualize", "overlay"))]
 pub fn draw(image: &Image<'_>, found: &Detections, level: Level) -> RgbImage {
     let mut canvas = image.to_rgb8();
     let regions = found.regions(level);

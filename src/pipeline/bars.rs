@@ -4,9 +4,9 @@
 
 use ndarray::{Array2, ArrayView2, s};
 
-use crate::pixels::resized;
 use crate::Image;
 use crate::geometry::Rect;
+use crate::pixels::resized;
 
 /// The side to which an area is shrunk, so that rules and small labels fade.
 const SIDE: usize = 96;

@@ -93,7 +93,9 @@ impl Merger<'_> {
         let is_text = |&i: &usize| {
             admit(entries[i].word, scores[i])
                 && !self.is_several_rows(&entries[i], &rivals[i])
-                && !(plain && scores[i] < CERTAIN && self.is_figure(&entries[i], scores[i] >= min_score, &rivals[i]))
+                && !(plain
+                    && scores[i] < CERTAIN
+                    && self.is_figure(&entries[i], scores[i] >= min_score, &rivals[i]))
         };
         // Small print can lie on or in a huge letter.
         let is_nested = |small: usize, large: usize| {
@@ -105,7 +107,8 @@ impl Merger<'_> {
             order.sort_by(|&a, &b| sure(b).cmp(&sure(a)).then(rank(b).total_cmp(&rank(a))));
             let is_duplicate = |at: usize, kept: &[usize]| {
                 let i = order[at];
-                let stands = |j: usize| kept.iter().any(|&at| order[at] == j) && !is_nested(i, j) && !is_nested(j, i);
+                let stands =
+                    |j: usize| kept.iter().any(|&at| order[at] == j) && !is_nested(i, j) && !is_nested(j, i);
                 rivals[i].iter().filter(|rival| stands(rival.0)).map(|rival| rival.1).sum::<f32>() >= most
             };
             let bounds: Vec<_> = order.iter().map(|&i| entries[i].word.bounds()).collect();
@@ -160,7 +163,9 @@ impl Merger<'_> {
         for view in self.views.touching(centre).into_iter().filter(|&view| view != entry.view) {
             let (mut score, mut covered) = (0.0, 0.0_f32);
             for (other, inside) in rivals.iter().map(|&(i, inside)| (&self.entries[i], inside)) {
-                if other.view == view && other.height.max(entry.height) < SAME_SIZE * other.height.min(entry.height) {
+                if other.view == view
+                    && other.height.max(entry.height) < SAME_SIZE * other.height.min(entry.height)
+                {
                     (score, covered) = (score + inside * other.word.score, covered + inside);
                 }
             }
@@ -169,7 +174,8 @@ impl Merger<'_> {
             (sum, total) = (sum + weight * score / covered.max(0.6), total + weight);
         }
         // Enlarging adds no detail: what has few pixels in the image itself is more often a smudge.
-        let odds = odds(sum / total) * (entry.height / (SMUDGE * self.needs.heights.start())).min(1.0).powi(2);
+        let odds =
+            odds(sum / total) * (entry.height / (SMUDGE * self.needs.heights.start())).min(1.0).powi(2);
         odds / (1.0 + odds)
     }
 
@@ -197,7 +203,8 @@ impl Merger<'_> {
     /// smaller print that looks like a word from afar.
     fn is_several_rows(&self, entry: &Entry<'_>, rivals: &[Rival]) -> bool {
         // The patches of a level are one view between them.
-        let view = |rival: &Rival| Some(self.entries[rival.0].view).filter(|&i| !self.scanned[i].view.isolated);
+        let view =
+            |rival: &Rival| Some(self.entries[rival.0].view).filter(|&i| !self.scanned[i].view.isolated);
         rivals.chunk_by(|a, b| view(a) == view(b)).any(|rivals| {
             let filled_by = |height: f32, count: usize, fraction: f32| {
                 let lower = rivals.iter().filter(|rival| {

@@ -66,8 +66,10 @@ pub(super) fn pack(mut pictures: Vec<(usize, [u32; 2])>, height: u32, alignment:
             open.push(mosaic);
         }
     }
-    let aligned =
-        |Open { mosaic, .. }| Mosaic { size: mosaic.size.map(|side| side.next_multiple_of(alignment)), ..mosaic };
+    let aligned = |Open { mosaic, .. }| Mosaic {
+        size: mosaic.size.map(|side| side.next_multiple_of(alignment)),
+        ..mosaic
+    };
     open.into_iter().map(aligned).collect()
 }
 
@@ -126,7 +128,8 @@ mod tests {
     fn every_picture_has_a_place_of_its_own() {
         let sizes: Vec<_> = (0..300).map(|i| [1 + i * 397 % 1280, 1 + i * 89 % 200]).collect();
         let mosaics = pack(sizes.iter().copied().enumerate().collect(), 256, 32);
-        let mut placed: Vec<_> = mosaics.iter().flat_map(|mosaic| &mosaic.places).map(|place| place.0).collect();
+        let mut placed: Vec<_> =
+            mosaics.iter().flat_map(|mosaic| &mosaic.places).map(|place| place.0).collect();
         placed.sort_unstable();
         assert_eq!(placed, (0..300).collect::<Vec<_>>());
         for Mosaic { size, places } in &mosaics {

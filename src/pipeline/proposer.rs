@@ -8,6 +8,7 @@ use crate::post::sigmoid;
 use crate::{Image, Precision, Result, Weights};
 
 /// What its weight file has in place of a detector's name.
+#[cfg(feature = "train")]
 pub(crate) const NAME: &str = "proposals";
 /// Pixels to a cell.
 pub(crate) const STRIDE: f32 = 8.0;
@@ -27,12 +28,12 @@ pub(crate) fn graph() -> Graph {
     let residual = g.conv(residual, Conv::new("coarse.2", 64, 3));
     let coarse = g.add_relu(coarse, residual);
 
-    let (middle, coarse) = (g.conv(middle, Conv::new("middle.1", 64, 3)), g.enlarge(coarse, 2));
+    let (middle, coarse) = (g.conv(middle, Conv::new("middle.1", 64, 3)), g.upsample(coarse, 2));
     let middle = g.add_relu(middle, coarse);
     let residual = g.conv(middle, Conv::new("smooth", 64, 3));
     let middle = g.add_relu(middle, residual);
     let lateral = g.conv(middle, Conv::new("lateral", 32, 1));
-    let lateral = g.enlarge(lateral, 2);
+    let lateral = g.upsample(lateral, 2);
     let fine = g.add_relu(fine, lateral);
     let mixed = g.conv_relu(fine, Conv::new("mix", 32, 1));
     let maps = g.conv(mixed, Conv::new("out", 2, 1).with_bias());

@@ -26,7 +26,13 @@ const TOO_HIGH: f32 = 1.5;
 const KNOWN: f32 = 0.8;
 
 /// Every word of `usual` just as it is, in lines with the doubtful words around it.
-pub(super) fn with_doubtful_text(image: &Image<'_>, needs: &Needs, options: &Options, scanned: &[Scanned], usual: Vec<Line>) -> Vec<Line> {
+pub(super) fn with_doubtful_text(
+    image: &Image<'_>,
+    needs: &Needs,
+    options: &Options,
+    scanned: &[Scanned],
+    usual: Vec<Line>,
+) -> Vec<Line> {
     let plain = has_plain_background(image);
     let sure: Vec<_> = usual.into_iter().flat_map(|line| line.words).collect();
     let labels = sure.iter().filter(|word| word.band.height() < LARGE_HEIGHT * needs.heights.start()).count();

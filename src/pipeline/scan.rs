@@ -32,7 +32,8 @@ pub(super) fn scan(scan: &impl Scan, image: &Image<'_>, views: &[View]) -> Resul
 
     let mut found = windows.iter().zip(scan_mosaics(scan, image, &mosaics, &windows)?);
     let stitched = |(view, count): (View, usize)| {
-        let tile = |(window, found): (&Window, _)| Scanned { view: View { area: window.area(), ..view }, found };
+        let tile =
+            |(window, found): (&Window, _)| Scanned { view: View { area: window.area(), ..view }, found };
         stitch(found.by_ref().take(count).map(tile).collect(), view)
     };
     Ok(wholes.into_iter().map(stitched).collect())

@@ -3,11 +3,11 @@
 //! Where the letters around a cut stand clear of each other, a true space is plainly wider than the
 //! gaps between them. Where they don't, as in blurred or joined writing, the cut stays.
 
-use rayon::prelude::*;
 use super::merge::CERTAIN;
 use super::view::Scanned as Seen;
 use crate::geometry::{Band, Point, RectIndex};
 use crate::{Image, Line, Region, Word};
+use rayon::prelude::*;
 
 /// Samples to a text height, along the line and across it.
 const ALONG: usize = 32;

@@ -7,11 +7,15 @@ use super::image::Image;
 fn background<'a>(image: &'a Image<'_>) -> &'a [u8] {
     let (width, height) = (image.width as usize, image.height as usize);
     let pixel = |x: usize, y: usize| &image.row(y)[x * image.channels..][..image.channels];
-    let sides = |i| if width >= height { [pixel(i, 0), pixel(i, height - 1)] } else { [pixel(0, i), pixel(width - 1, i)] };
+    let sides = |i| {
+        if width >= height { [pixel(i, 0), pixel(i, height - 1)] } else { [pixel(0, i), pixel(width - 1, i)] }
+    };
     let inside = (0..width * height).step_by(width.min(height) / 4 + 1).map(|i| pixel(i % width, i / width));
     let mut sample: Vec<_> = (0..width.max(height)).flat_map(sides).chain(inside).collect();
     let middle = sample.len() / 2;
-    sample.select_nth_unstable_by_key(middle, |pixel| pixel.iter().map(|&value| u32::from(value)).sum::<u32>()).1
+    sample
+        .select_nth_unstable_by_key(middle, |pixel| pixel.iter().map(|&value| u32::from(value)).sum::<u32>())
+        .1
 }
 
 /// `parts` on the background of the first, with their top left at `corners`.

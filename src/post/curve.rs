@@ -57,7 +57,8 @@ fn kernel_spine(component: &Component) -> Option<Spine> {
     }
     let mut pieces = vec![(Point::default(), 0.0_f32); count];
     for cell in component.kernel() {
-        let fraction = (from_start[local(cell)] as f32 - from_end[local(cell)] as f32 + length) / (2.0 * length);
+        let fraction =
+            (from_start[local(cell)] as f32 - from_end[local(cell)] as f32 + length) / (2.0 * length);
         let (sum, cells) = &mut pieces[((fraction * count as f32) as usize).min(count - 1)];
         (*sum, *cells) = (*sum + (centre(cell) - bounds.centre()), *cells + 1.0);
     }

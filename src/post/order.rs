@@ -2,7 +2,7 @@
 
 use crate::Line;
 use crate::geometry::{Point, Rect};
-use crate::names::named_enum;
+use crate::macros::named_enum;
 
 /// Layouts that nest deeper than this are read row by row from there, which bounds the time.
 const MAX_DEPTH: usize = 24;
@@ -33,9 +33,7 @@ pub fn reading_order(lines: Vec<Line>, order: Order, right_to_left: bool) -> Vec
     // Without their top and bottom quarters, lines that are set tight still have a gap between them.
     let core = |line: &Line| {
         Rect::around(
-            line.band
-                .ribs()
-                .flat_map(|[top, bottom]| [0.25, 0.75].map(|at| upright(top.lerp(bottom, at)))),
+            line.band.ribs().flat_map(|[top, bottom]| [0.25, 0.75].map(|at| upright(top.lerp(bottom, at)))),
         )
     };
     let items = lines.iter().map(core).enumerate().collect();

@@ -9,8 +9,8 @@ use super::synth::canvas::colour;
 use crate::geometry::Point;
 use crate::net::Rng;
 use crate::output::jpeg;
-use crate::pixels::resized;
 use crate::pixels::luma;
+use crate::pixels::resized;
 use crate::{Image, Result};
 
 /// Smooth noise around 128 for each pixel of `picture`, with features about `grain` pixels wide.

@@ -5,7 +5,7 @@ use super::learner::Learner;
 use super::{Settings, start};
 use crate::detectors::Fitted;
 use crate::net::tensor;
-use crate::{Error, Result, Weights};
+use crate::{Error, Reason, Result, Weights};
 
 /// The prefix of the weights as the last step left them.
 const LIVE: &str = "live.";
@@ -31,7 +31,9 @@ pub(super) fn save(learner: &Learner, history: &impl serde::Serialize) -> Result
 /// The learner as it was saved.
 pub(super) fn learner(settings: &Settings, checkpoint: &Weights) -> Result<Learner> {
     let objective = start::objective(settings, Some(checkpoint))?;
-    let mut learner = Learner::new(settings, objective, &|name, shape| checkpoint.tensor(name, shape))?;
+    let mut learner = Learner::new(settings.detector().name(), settings, objective, &|name, shape| {
+        checkpoint.tensor(name, shape)
+    })?;
     learner.fitted = Fitted::of(checkpoint)?;
     let device = learner.trainee.device.clone();
     for (parameter, state) in learner.trainee.parameters.iter_mut().zip(&mut learner.states) {
@@ -53,6 +55,7 @@ pub(super) fn learner(settings: &Settings, checkpoint: &Weights) -> Result<Learn
 }
 
 pub(super) fn history(checkpoint: &Weights) -> Result<History> {
-    serde_json::from_slice(checkpoint.notes()?)
-        .map_err(|error| Error::InvalidWeights(format!("its history can't be read ({error})")))
+    serde_json::from_slice(checkpoint.notes()?).map_err(|error| {
+        Error::InvalidWeights(Reason::new(format!("its history can't be read ({error})"), error))
+    })
 }

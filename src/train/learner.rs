@@ -11,7 +11,7 @@ use crate::detectors::learning::Objective;
 use crate::error::require;
 use crate::net::Rng;
 use crate::net::{Backprop, Engine, Frozen, Gradients, Parameter, Tensors, Trainee, read};
-use crate::{Device, Error, Image, Kind, Result, Weights};
+use crate::{Device, Error, Image, Result, Weights};
 
 /// Gradients are scaled down to this length.
 const CLIP: f32 = 2.0;
@@ -34,7 +34,8 @@ pub(super) struct ParameterState {
 }
 
 pub(super) struct Learner {
-    kind: Kind,
+    /// What its files say that they are for.
+    name: &'static str,
     pub(super) objective: Box<dyn Objective>,
     pub(super) trainee: Trainee,
     pub(super) states: Vec<ParameterState>,
@@ -60,6 +61,7 @@ fn towards(old: Tensor<2>, new: Tensor<2>, fraction: f32) -> Tensor<2> {
 impl Learner {
     /// `settings` are complete.
     pub(super) fn new(
+        name: &'static str,
         settings: &Settings,
         objective: Box<dyn Objective>,
         tensors: &Tensors<'_>,
@@ -92,7 +94,7 @@ impl Learner {
         let microbatch =
             if on_gpu { settings.batch } else { settings.batch.div_ceil(settings.batch.div_ceil(most)) };
         Ok(Self {
-            kind: settings.detector(),
+            name,
             objective,
             trainee,
             states,
@@ -179,6 +181,6 @@ impl Learner {
             Ok((prefix + &parameter.name, parameter.shape.clone(), read(tensor)?))
         });
         let named = named.chain(self.fitted.tensors().into_iter().map(Ok)).collect::<Result<Vec<_>>>()?;
-        Weights::from_values(self.kind.name(), &self.objective.config().to_string(), &named, notes)
+        Weights::from_values(self.name, &self.objective.config().to_string(), &named, notes)
     }
 }

@@ -149,7 +149,11 @@ impl Run {
         let (mut saved, mut losses, first) = (self.save()?, Vec::new(), self.history.step);
         let mut batch = self.data.batch(first + 1)?;
         while flow.is_continue() && self.done() < 1.0 {
-            let (step, rate, was_done) = (self.history.step + 1, self.rate(), self.done());
+            let (step, rate, was_done) = (
+                self.history.step + 1,
+                self.settings.rate_at(self.history.step + 1, self.done()),
+                self.done(),
+            );
             let mut next = Ok(Default::default());
             let loss = rayon::in_place_scope(|scope| {
                 scope.spawn(|_| next = self.data.batch(step + 1));
@@ -189,11 +193,7 @@ impl Run {
     }
 
     fn done(&self) -> f64 {
-        let by_steps = self.settings.steps.map(|steps| f64::from(self.history.step) / f64::from(steps));
-        by_steps
-            .or(self.settings.minutes.map(|minutes| self.history.seconds / (60.0 * minutes)))
-            .unwrap_or(1.0)
-            .min(1.0)
+        self.settings.done(self.history.step, self.history.seconds)
     }
 
     /// `pace` is the time that a step takes.
@@ -211,12 +211,6 @@ impl Run {
         self.done() >= 1.0
             || (now > before
                 && self.history.step - self.history.checks.last().map_or(0, Check::step) >= CHECK_STEPS)
-    }
-
-    /// It rises over the first steps, and falls to nothing over the last three quarters of the run.
-    fn rate(&self) -> f64 {
-        let rising = (f64::from(self.history.step + 1) / 50.0).max(10.0 * self.done());
-        self.settings.rate.unwrap_or_default() * rising.min((1.0 - self.done()) / 0.75 + 0.005).min(1.0)
     }
 
     /// As they would be saved.

@@ -229,6 +229,18 @@ impl Settings {
         Self { device, ..self }
     }
 
+    /// The fraction of the run that is over after these steps and seconds.
+    pub(super) fn done(&self, steps: u32, seconds: f64) -> f64 {
+        let by_steps = self.steps.map(|all| f64::from(steps) / f64::from(all));
+        by_steps.or(self.minutes.map(|minutes| seconds / (60.0 * minutes))).unwrap_or(1.0).min(1.0)
+    }
+
+    /// The learning rate warms up over the first steps, and decays to nothing over the last three quarters.
+    pub(super) fn rate_at(&self, step: u32, done: f64) -> f64 {
+        let rising = (f64::from(step) / 50.0).max(10.0 * done);
+        self.rate.unwrap_or_default() * rising.min((1.0 - done) / 0.75 + 0.005).min(1.0)
+    }
+
     fn paths(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let sources = self.labels.iter_mut().chain(&mut self.val);
         let start = if let Some(Start::File(path)) = &mut self.from { Some(path) } else { None };

@@ -70,7 +70,9 @@ fn learns(objective: Box<dyn Objective>, steps: u32, fraction: f32) -> (Learner,
 
     let settings = Settings::default().with_labels(["none"]).with_start(Start::Scratch).completed().unwrap();
     let fresh = start::fresh(&settings, &*objective).unwrap();
-    let mut learner = Learner::new(&settings, objective, &|name, _| Ok(fresh[name].clone())).unwrap();
+    let mut learner =
+        Learner::new(settings.detector().name(), &settings, objective, &|name, _| Ok(fresh[name].clone()))
+            .unwrap();
     let rate = |step: u32| 0.03 * f64::from(steps + 1 - step) / f64::from(steps);
     let losses: Vec<_> = (1..=steps).map(|step| learner.step(&batch, rate(step), step).unwrap()).collect();
     assert!(losses[losses.len() - 3..].iter().sum::<f32>() / 3.0 < fraction * losses[0], "{losses:?}");
@@ -214,7 +216,14 @@ fn imagenet_backbones_see_what_they_were_trained_on() {
 
         let settings = of(backbone).completed().unwrap();
         let (fresh, objective) = (fresh(&settings).unwrap(), start::objective(&settings, None).unwrap());
-        let learner = Learner::new(&settings, objective, &|name, _| Ok(fresh[name].clone())).unwrap();
+        let learner =
+            Learner::new(
+                settings.detector().name(),
+                &settings,
+                objective,
+                &|name, _| Ok(fresh[name].clone()),
+            )
+            .unwrap();
         let snapshot = learner.trainee.snapshot().unwrap();
         let mut backprop = Backprop::new(&snapshot, Rng::new([0]));
         let loss = backprop.run(PART, &crops).unwrap().remove(0).mean();

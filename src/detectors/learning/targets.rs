@@ -11,7 +11,7 @@ pub(crate) const UNKNOWN: u8 = u8::MAX;
 /// The scale of the smallest kernel.
 const SMALLEST: f32 = 0.5;
 /// A word of fewer heights than this is short: a sign, a digit or two letters.
-const SHORT: f32 = 1.7;
+pub(super) const SHORT: f32 = 1.7;
 
 pub(crate) struct Targets {
     /// For words and for lines, how many of the nested kernels each cell of 2 pixels is in.
@@ -23,7 +23,7 @@ pub(crate) struct Targets {
 }
 
 /// Sets the cells that `band` reaches into by half or more. That is the rim that outlines leave out.
-fn paint<T: Copy>(map: &mut Array2<T>, stride: f32, band: &Band, value: T) {
+pub(super) fn paint<T: Copy>(map: &mut Array2<T>, stride: f32, band: &Band, value: T) {
     let outline = band.map(|point| point * stride.recip()).grown(0.5).polygon();
     polygon::fill(&outline, map.dim().into(), |y, xs| map.slice_mut(s![y, xs]).fill(value));
 }

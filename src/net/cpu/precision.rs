@@ -1,6 +1,6 @@
 //! The number formats and instruction sets that a user can choose.
 
-use crate::names::named_enum;
+use crate::macros::named_enum;
 
 named_enum! {
     /// The number format in which a network runs on the CPU.

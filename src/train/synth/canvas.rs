@@ -9,8 +9,8 @@ use crate::Image;
 use crate::dataset::Truth;
 use crate::geometry::{Point, Rect, polygon};
 use crate::net::Rng;
-use crate::pixels::resized;
 use crate::pixels::luma;
+use crate::pixels::resized;
 use crate::train::warp::frame;
 
 /// The side of the cells in which room is kept track of.
