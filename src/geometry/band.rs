@@ -163,7 +163,7 @@ impl Band {
 
     /// Intersection over area: about what fraction of this band's area lies inside `other`. It is
     /// sampled on a fixed grid, which is much quicker than clipping.
-    pub(crate) fn share_in(&self, other: &Self) -> f32 {
+    pub(crate) fn ioa(&self, other: &Self) -> f32 {
         const ALONG: usize = 16;
         const ACROSS: usize = 6;
         let (outline, spine, height) = (other.polygon(), self.spine(), self.height());
@@ -239,7 +239,7 @@ mod tests {
         let band = word().grown(5.0);
         assert_eq!(band.bounds(), Rect::new(5.0, 15.0, 110.0, 40.0));
         assert_eq!((band.length(), band.height(), band.area(), band.angle()), (110.0, 40.0, 4400.0, 0.0));
-        assert_eq!(word().share_in(&Rect::new(0.0, 0.0, 60.0, 99.0).into()), 0.5);
+        assert_eq!(word().ioa(&Rect::new(0.0, 0.0, 60.0, 99.0).into()), 0.5);
     }
 
     #[test]

@@ -14,7 +14,7 @@ impl Bands {
     /// Those that lie mostly in `outer`.
     pub(crate) fn inside(&self, outer: &Band) -> Vec<usize> {
         let mut near = self.1.touching(outer.bounds());
-        near.retain(|&i| self.0[i].share_in(outer) > 0.6);
+        near.retain(|&i| self.0[i].ioa(outer) > 0.6);
         near
     }
 

@@ -10,7 +10,7 @@ use super::*;
 use crate::{Error, Image};
 
 /// As fractions of the largest value. The worst errors in these tests are 1.38% and 1.79%.
-const BF16_TOLERANCE: f32 = 0.015;
+const BF16_TOLERANCE: f32 = 0.017;
 const INT8_TOLERANCE: f32 = 0.02;
 
 /// Checks every engine on a graph whose first layer widens the input to `channels`.

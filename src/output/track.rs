@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::Region;
-use crate::geometry::{Point, Rect, RectIndex};
+use crate::geometry::{Point, Rect, RectIndex, iou};
 
 /// The IoU that a text must have with where it was expected.
 const IOU_THRESHOLD: f32 = 0.25;
@@ -50,11 +50,6 @@ impl Default for Tracker {
     }
 }
 
-fn iou(a: Rect, b: Rect) -> f32 {
-    let shared = a.intersection(b).area();
-    shared / (a.area() + b.area() - shared)
-}
-
 fn are_alike(a: Rect, b: Rect) -> bool {
     let near = |a: f32, b: f32| (a - b).abs() <= 0.15 * a.max(b) + 2.0;
     near(a.width(), b.width()) && near(a.height(), b.height())
@@ -79,7 +74,12 @@ impl Tracker {
         for (t, track) in self.tracks.iter().enumerate() {
             for step in [self.motion, track.velocity.unwrap_or_default()] {
                 let expected = track.bounds.moved(step);
-                pairs.extend(index.touching(expected).into_iter().map(|i| (iou(expected, seen[i]), t, i)));
+                pairs.extend(
+                    index
+                        .touching(expected)
+                        .into_iter()
+                        .map(|i| (iou(&expected.into(), &seen[i].into()), t, i)),
+                );
             }
         }
         pairs.retain(|pair| pair.0 >= IOU_THRESHOLD);

@@ -128,11 +128,7 @@ impl Merger<'_> {
         let inside = |other: &Entry<'_>| {
             // Sampled on the smaller of the two, which the larger one's samples could miss.
             let (own, theirs) = (&entry.word.band, &other.word.band);
-            if entry.area <= other.area {
-                own.share_in(theirs)
-            } else {
-                theirs.share_in(own) * other.area / entry.area
-            }
+            if entry.area <= other.area { own.ioa(theirs) } else { theirs.ioa(own) * other.area / entry.area }
         };
         let others =
             index.touching(entry.word.bounds()).into_iter().filter(|&i| self.entries[i].view != entry.view);

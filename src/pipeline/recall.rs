@@ -56,7 +56,7 @@ pub(super) fn with_doubtful_text(
     let is_new = |word: &Word| {
         let near = index.touching(word.bounds()).into_iter().map(|i| &sure[i].band);
         let alike = near.filter(|other| other.height() < SAME_SIZE * word.band.height());
-        alike.map(|other| word.band.share_in(other)).sum::<f32>() < KNOWN
+        alike.map(|other| word.band.ioa(other)).sum::<f32>() < KNOWN
     };
     candidates.words.retain(is_new);
     candidates.words.extend(sure);

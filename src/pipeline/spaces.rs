@@ -25,7 +25,7 @@ pub(super) fn mend_words(image: &Image<'_>, lines: &mut [Line], seen: &[Seen], l
     let seen_whole = |a: &Band, b: &Band| {
         let holds = |whole: &Band| {
             whole.height() < 1.5 * a.height().max(b.height())
-                && [a, b].iter().all(|part| part.share_in(whole) > 0.6)
+                && [a, b].iter().all(|part| part.ioa(whole) > 0.6)
         };
         index.touching(a.bounds()).into_iter().any(|i| holds(wholes[i]))
     };

@@ -44,7 +44,7 @@ impl Seams {
     fn same_text(&self, (tile, word): &(usize, Word), (other_tile, other): &(usize, Word)) -> bool {
         let shared = self.views[*tile].area.intersection(self.views[*other_tile].area);
         let parts = word.band.part_in(shared).zip(other.band.part_in(shared));
-        parts.is_some_and(|(a, b)| a.share_in(&b).max(b.share_in(&a)) > 0.4)
+        parts.is_some_and(|(a, b)| a.ioa(&b).max(b.ioa(&a)) > 0.4)
     }
 
     fn level(&self, mut found: Vec<(usize, Word)>) -> Vec<Word> {

@@ -5,7 +5,7 @@ use std::fmt;
 
 use image::{GrayImage, RgbImage};
 
-use crate::geometry::{Point, Rect};
+use crate::geometry::{Bilinear, Point, Rect};
 
 /// An upright, opaque image of 8-bit grey or RGB pixels, owned or borrowed. It is never empty.
 ///
@@ -58,8 +58,8 @@ impl Image<'_> {
     }
 
     #[inline(always)]
-    fn pixel(&self, x: u32, y: u32) -> [u8; 3] {
-        match self.row(y as usize)[x as usize * self.channels..] {
+    fn pixel(&self, x: usize, y: usize) -> [u8; 3] {
+        match self.row(y)[x * self.channels..] {
             [red, green, blue, ..] if self.channels == 3 => [red, green, blue],
             ref grey => [grey[0]; 3],
         }
@@ -73,20 +73,9 @@ impl Image<'_> {
         point: Point,
         measure: impl Fn([u8; 3]) -> [u8; N],
     ) -> [f32; N] {
-        let between = |at: f32, side: u32| {
-            let first = ((at - 0.5) as u32).min(side - 1);
-            (first, (first + 1).min(side - 1), (at - 0.5 - first as f32).clamp(0.0, 1.0))
-        };
-        let ((left, right, across), (top, bottom, down)) =
-            (between(point.x, self.width), between(point.y, self.height));
-        let (a, b) = (measure(self.pixel(left, top)), measure(self.pixel(right, top)));
-        let (c, d) = (measure(self.pixel(left, bottom)), measure(self.pixel(right, bottom)));
-        let mut values = [0.0; N];
-        for (i, value) in values.iter_mut().enumerate() {
-            let mixed = |a: u8, b: u8| f32::from(a) + (f32::from(b) - f32::from(a)) * across;
-            *value = mixed(a[i], b[i]) * (1.0 - down) + mixed(c[i], d[i]) * down;
-        }
-        values
+        let around = Bilinear::new(point, [self.height as usize, self.width as usize]);
+        let [a, b, c, d] = around.cells.map(|[y, x]| measure(self.pixel(x, y)));
+        std::array::from_fn(|i| around.mix([a[i], b[i], c[i], d[i]].map(f32::from)))
     }
 
     pub(crate) fn brightness(&self, point: Point) -> f32 {

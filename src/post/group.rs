@@ -110,7 +110,7 @@ fn home(word: &Region, lines: &[Region], index: &RectIndex) -> Option<usize> {
         word.length() < 1.5 * word.height()
             || (along.dot(word.direction()).abs() > 0.7 && line.height() < 3.0 * word.height())
     };
-    let overlaps = index.touching(word.bounds()).into_iter().map(|i| (i, word.share_in(&lines[i].band)));
+    let overlaps = index.touching(word.bounds()).into_iter().map(|i| (i, word.ioa(&lines[i].band)));
     let homes = overlaps.filter(|&(i, inside)| inside >= 0.3 && suits(&lines[i].band));
     homes.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(i, _)| i)
 }
@@ -157,7 +157,7 @@ fn bare_stretches<'a>(line: &Band, words: impl Iterator<Item = &'a Band>) -> Vec
 fn assemble<'a>(pieces: impl Iterator<Item = &'a Piece>) -> Line {
     let (mut parts, mut words, mut best) = (Vec::new(), Vec::<&Word>::new(), 0.0_f32);
     for Piece { line, words: own } in pieces {
-        let outside = |word: &&Word| line.as_ref().is_none_or(|line| word.band.share_in(&line.band) < 0.6);
+        let outside = |word: &&Word| line.as_ref().is_none_or(|line| word.band.ioa(&line.band) < 0.6);
         parts.extend(line.iter().map(Region::band).chain(own.iter().filter(outside).map(|word| &word.band)));
         words.extend(own);
         best = best.max(line.as_ref().map_or(0.0, Region::score));

@@ -106,7 +106,7 @@ fn is_right(band: &Band, crop: &Image<'_>, truth: &Truth, levels: &[Level]) -> O
         return Some(true);
     }
     let is_ignored =
-        ignored.iter().any(|label| band.share_in(&label.band) > 0.5 || iou(band, &label.band) > MATCH);
+        ignored.iter().any(|label| band.ioa(&label.band) > 0.5 || iou(band, &label.band) > MATCH);
     (!is_ignored).then_some(false)
 }
 

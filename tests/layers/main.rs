@@ -16,12 +16,12 @@ const SOURCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src");
 /// The folders and files of each part.
 const ORDER: [&[&str]; 12] = [
     &["geometry"],
-    &["pixels", "pixels.rs", "canvas.rs"],
+    &["pixels"],
     &["error.rs", "macros", "detections.rs", "detector.rs"],
     &["input"],
     &["net"],
     &["post"],
-    &["pipeline", "passes"],
+    &["pipeline"],
     &["dataset"],
     &["detectors"],
     &["output"],

@@ -124,7 +124,7 @@ impl BitplaneScan {
         // The holes in letters, and the gaps between them, make rows of the other polarity.
         let band = |i: usize| &rows[i].line.band;
         let bounds: Vec<_> = rows.iter().map(|row| row.line.band.bounds()).collect();
-        let kept = suppress(&bounds, |i, kept| kept.iter().any(|&j| band(i).share_in(band(j)) > DUPLICATE));
+        let kept = suppress(&bounds, |i, kept| kept.iter().any(|&j| band(i).ioa(band(j)) > DUPLICATE));
         let rows = kept.iter().map(|&i| &rows[i]);
         Candidates::new(
             rows.clone().flat_map(|row| row.words(constants)),

@@ -99,7 +99,7 @@ mod tests {
         let found = KernelMaps::new(logits, direction, [2.0; 2]).unwrap().candidates();
         assert_eq!((found.words().len(), found.lines().len()), (3, 0));
         for (word, band) in found.words().iter().zip(&bands) {
-            assert!(word.band.share_in(band) > 0.9 && band.share_in(&word.band) > 0.9, "{word:?}");
+            assert!(word.band.ioa(band) > 0.9 && band.ioa(&word.band) > 0.9, "{word:?}");
             assert!(word.band.direction().dot(band.direction()) > 0.99);
         }
     }

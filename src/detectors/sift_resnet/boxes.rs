@@ -113,7 +113,7 @@ pub(super) fn distinct(mut predictions: Vec<Prediction>) -> Vec<Prediction> {
     predictions.sort_by(|a, b| b.fit.total_cmp(&a.fit));
     let bands: Vec<_> = predictions.iter().map(|prediction| prediction.rotated_box.band()).collect();
     let bounds: Vec<_> = bands.iter().map(Band::bounds).collect();
-    let over_smaller = |a: &Band, b: &Band| if a.area() < b.area() { a.share_in(b) } else { b.share_in(a) };
+    let over_smaller = |a: &Band, b: &Band| if a.area() < b.area() { a.ioa(b) } else { b.ioa(a) };
     let kept = suppress(&bounds, |i, kept| kept.iter().any(|&j| over_smaller(&bands[i], &bands[j]) > 0.5));
     kept.into_iter().map(|i| predictions[i]).collect()
 }

@@ -110,7 +110,7 @@ mod tests {
         assert!(characters.is_sorted_by_key(|character| character.centre.x) && sure > 0.9);
         assert!(
             (band.length() - 180.0).abs() < 12.0
-                && characters.iter().all(|character| character.band().share_in(&band) > 0.75)
+                && characters.iter().all(|character| character.band().ioa(&band) > 0.75)
         );
     }
 }
