@@ -180,7 +180,7 @@ impl Weights {
     }
 
     /// Whether they are to find all text, whatever is around it. Such weights are shown
-    /// [only the ink](crate::Passes::with_patches) of a plain page, which is several times quicker.
+    /// [only the patches](crate::Passes::with_patches) in which text is proposed, which is quicker.
     pub fn is_general(&self) -> bool {
         self.0
             .header

@@ -41,11 +41,11 @@ fn heights_scores_and_a_fixed_scale() {
     assert_eq!(text(Options::default().with_min_height(50.0)), ["EXIT"]);
     assert_eq!(text(Options::default().with_max_height(50.0)), ["North platform closed"]);
     assert_eq!(text(Options::default().with_min_score(1.0)), [""; 0]);
-    assert_eq!(text(Options::default().with_scale(0.2)), ["EXIT"]);
+    assert_eq!(text(Options::default().with_scale(0.14)), ["EXIT"]);
 }
 
 #[test]
-fn the_margin_is_a_share_of_the_height() {
+fn the_margin_is_a_fraction_of_the_height() {
     let last = |options| found(options).words().last().unwrap().band().clone();
     let (plain, wide) = (last(Options::default()), last(Options::default().with_margin(0.25)));
     assert!((wide.height() - 1.5 * plain.height()).abs() < 0.3);
