@@ -5,7 +5,6 @@
 
 use rayon::prelude::*;
 
-use super::bars::are_bars;
 use super::view::{EDGE, Scanned};
 use crate::geometry::{Rect, RectIndex, suppress};
 use crate::{Candidates, Image, Needs, Word};
@@ -14,23 +13,22 @@ use crate::{Candidates, Image, Needs, Word};
 const SECOND_OPINION: f32 = 0.3;
 /// A candidate is a duplicate if better ones cover this fraction of it.
 const DUPLICATE: f32 = 0.25;
-/// Of the rest, one that has this fraction in a larger one is a scrap of that.
-const SCRAP: f32 = 0.6;
 /// Text whose heights differ by more than this factor is not the same text.
 pub(super) const SAME_SIZE: f32 = 2.5;
 /// Certain text that is this many times lower than a candidate that it lies in is text of its own.
 const NESTED: f32 = 5.0;
 /// A score that leaves no doubt.
-pub(super) const CERTAIN: f32 = 0.9;
+const CERTAIN: f32 = 0.9;
 /// Under this multiple of the scan's least height, in the image's own pixels, a candidate scores less.
 const SMUDGE: f32 = 1.35;
-const LABELS: f32 = 3.0;
-const BARS: f32 = 6.0;
-const ROWS: f32 = 0.7;
-const BLOCK: f32 = 0.05;
+/// What an outline loses in merit for each factor of e by which its text is off the best height.
 const MISFIT: f32 = 2.0;
-const LENGTH: f32 = 0.3;
+/// And what it loses if it may be cut by its view's edge.
 const CUT: f32 = 10.0;
+/// This many certain, small words on a candidate make it a figure or a block of print.
+const LABELS: f32 = 3.0;
+/// If it is certain itself, they must also cover this fraction of it.
+const BLOCK: f32 = 0.05;
 
 struct Entry<'a> {
     word: &'a Word,
@@ -89,41 +87,33 @@ impl Merger<'_> {
         };
         let ((scores, merits), rivals): ((Vec<_>, Vec<_>), Vec<_>) =
             entries.par_iter().with_min_len(32).map(judge).unzip();
-        let plain = crate::pixels::has_plain_background(self.image);
         let is_text = |&i: &usize| {
-            admit(entries[i].word, scores[i])
-                && !self.is_several_rows(&entries[i], &rivals[i])
-                && !(plain
-                    && scores[i] < CERTAIN
-                    && self.is_figure(&entries[i], scores[i] >= min_score, &rivals[i]))
+            admit(entries[i].word, scores[i]) && !self.is_block(&entries[i], scores[i], &rivals[i])
         };
+        let mut order: Vec<_> = (0..entries.len()).filter(is_text).collect();
+        // Doubtful candidates never displace those that will be reported.
+        let sure = |i: usize| scores[i] >= min_score;
+        order.sort_by(|&a, &b| sure(b).cmp(&sure(a)).then(merits[b].total_cmp(&merits[a])));
+
         // Small print can lie on or in a huge letter.
         let is_nested = |small: usize, large: usize| {
             scores[small] > CERTAIN && NESTED * entries[small].height < entries[large].height
         };
-        // Doubtful candidates never displace those that will be reported.
-        let nms = |mut order: Vec<usize>, rank: &dyn Fn(usize) -> f32, most: f32| {
-            let sure = |i: usize| scores[i] >= min_score;
-            order.sort_by(|&a, &b| sure(b).cmp(&sure(a)).then(rank(b).total_cmp(&rank(a))));
-            let is_duplicate = |at: usize, kept: &[usize]| {
-                let i = order[at];
-                let stands =
-                    |j: usize| kept.iter().any(|&at| order[at] == j) && !is_nested(i, j) && !is_nested(j, i);
-                rivals[i].iter().filter(|rival| stands(rival.0)).map(|rival| rival.1).sum::<f32>() >= most
-            };
-            let bounds: Vec<_> = order.iter().map(|&i| entries[i].word.bounds()).collect();
-            suppress(&bounds, is_duplicate).into_iter().map(|at| order[at]).collect::<Vec<_>>()
+        let is_duplicate = |at: usize, kept: &[usize]| {
+            let i = order[at];
+            let stands =
+                |j: usize| kept.iter().any(|&at| order[at] == j) && !is_nested(i, j) && !is_nested(j, i);
+            rivals[i].iter().filter(|rival| stands(rival.0)).map(|rival| rival.1).sum::<f32>() >= DUPLICATE
         };
-        let kept = nms((0..entries.len()).filter(is_text).collect(), &|i| merits[i], DUPLICATE);
-        let scored = |i: usize| {
-            let mut word = entries[i].word.clone();
-            word.region.score = scores[i];
+        let scored = |at: usize| {
+            let mut word = entries[order[at]].word.clone();
+            word.region.score = scores[order[at]];
             word
         };
-        nms(kept, &|i| entries[i].area, SCRAP).into_iter().map(scored).collect()
+        let bounds: Vec<_> = order.iter().map(|&i| entries[i].word.bounds()).collect();
+        suppress(&bounds, is_duplicate).into_iter().map(scored).collect()
     }
 
-    /// In the order of their views.
     fn rivals(&self, entry: &Entry<'_>, index: &RectIndex) -> Vec<Rival> {
         let inside = |other: &Entry<'_>| {
             // Sampled on the smaller of the two, which the larger one's samples could miss.
@@ -138,8 +128,7 @@ impl Merger<'_> {
     /// Whether a candidate may go on beyond the edge of a view.
     fn is_cut(&self, view: usize, entry: &Entry<'_>) -> bool {
         let view = self.scanned[view].view;
-        let edge = if !view.isolated { EDGE } else { ISOLATED_EDGE };
-        view.clearance(entry.word.bounds(), self.image.bounds()) < edge
+        !view.isolated && view.clearance(entry.word.bounds(), self.image.bounds()) < EDGE
     }
 
     /// From 0 to 1: how well a view could show a candidate's text.
@@ -179,38 +168,17 @@ impl Merger<'_> {
     fn merit(&self, entry: &Entry<'_>) -> f32 {
         let best_height = (self.needs.heights.start() * self.needs.heights.end()).sqrt();
         let misfit = (entry.height * self.scanned[entry.view].view.scale / best_height).ln().abs();
-        // A long word scores about as well as its pieces do, and is more often right.
-        let length = (entry.word.band.length() / entry.height).ln();
         let cut = if self.is_cut(entry.view, entry) { CUT } else { 0.0 };
-        odds(entry.word.score).ln() - MISFIT * misfit + LENGTH * length - cut
+        odds(entry.word.score).ln() - MISFIT * misfit - cut
     }
 
-    fn is_figure(&self, entry: &Entry<'_>, counts: bool, rivals: &[Rival]) -> bool {
-        let is_label = |rival: &&Rival| {
+    /// Whether a candidate is a chart or a block of smaller print, which looks like a word from afar.
+    fn is_block(&self, entry: &Entry<'_>, score: f32, rivals: &[Rival]) -> bool {
+        let labels = rivals.iter().filter(|rival| {
             let other = &self.entries[rival.0];
-            other.word.score > CERTAIN && NESTED * other.height < entry.height
-        };
-        let is_large = entry.height > BARS * self.needs.heights.start();
-        rivals.iter().filter(is_label).count() as f32 >= LABELS
-            || (counts && is_large && are_bars(self.image, entry.word.bounds()))
-    }
-
-    /// Whether another view shows a candidate to be two rows run together, or a whole block of
-    /// smaller print that looks like a word from afar.
-    fn is_several_rows(&self, entry: &Entry<'_>, rivals: &[Rival]) -> bool {
-        // The patches of a level are one view between them.
-        let view =
-            |rival: &Rival| Some(self.entries[rival.0].view).filter(|&i| !self.scanned[i].view.isolated);
-        rivals.chunk_by(|a, b| view(a) == view(b)).any(|rivals| {
-            let filled_by = |height: f32, count: usize, fraction: f32| {
-                let lower = rivals.iter().filter(|rival| {
-                    let other = &self.entries[rival.0];
-                    other.word.score > CERTAIN && other.height < height * entry.height
-                });
-                lower.clone().count() >= count && lower.map(|rival| rival.1).sum::<f32>() > fraction
-            };
-            filled_by(0.7, 2, ROWS) || filled_by(SAME_SIZE.recip(), 4, BLOCK)
-        })
+            other.word.score > CERTAIN && SAME_SIZE * other.height < entry.height
+        });
+        labels.clone().count() as f32 >= LABELS
+            && (score < CERTAIN || labels.map(|rival| rival.1).sum::<f32>() > BLOCK)
     }
 }
-const ISOLATED_EDGE: f32 = 0.0;

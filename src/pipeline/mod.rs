@@ -1,6 +1,5 @@
 //! Makes a detector of a scan, in the steps that `passes.rs` lists. `docs/pipeline.md` gives their reasons.
 
-mod bars;
 mod cover;
 mod merge;
 mod mosaic;
@@ -13,7 +12,6 @@ mod recall;
 mod refine;
 mod scan;
 mod select;
-mod spaces;
 mod stitch;
 mod view;
 mod window;

@@ -70,7 +70,6 @@ impl<S: Scan> Passes<S> {
         scanned.extend(scan(&self.scan, image, &refine(image, needs, &scanned))?);
         let candidates = merge(image, needs, &scanned, min_score, |_, _| true);
         let mut lines = group(candidates, min_score, options.max_gap);
-        super::spaces::mend_words(image, &mut lines, &scanned, *needs.heights.start());
         if options.high_recall && options.min_score.is_none() {
             lines = with_doubtful_text(image, needs, options, &scanned, lines);
         }

@@ -28,7 +28,7 @@ const CONTEXT_DOWN: f32 = 0.25;
 const SURE: f32 = 0.8;
 /// Multiples of the scan's least height: text under the first is small, and is brought to the second.
 const SMALL: f32 = 1.6;
-const CLEAR: f32 = 1.8;
+const CLEAR: f32 = 2.0;
 const LEAST_ZOOM: f32 = 1.3;
 const MOST_ZOOM: f32 = 2.0;
 

@@ -78,10 +78,6 @@ impl Image<'_> {
         std::array::from_fn(|i| around.mix([a[i], b[i], c[i], d[i]].map(f32::from)))
     }
 
-    pub(crate) fn brightness(&self, point: Point) -> f32 {
-        self.sample(point, |pixel| [luma(pixel)])[0]
-    }
-
     /// A copy in colour.
     pub fn to_rgb8(&self) -> RgbImage {
         let mut picture = RgbImage::new(self.width, self.height);

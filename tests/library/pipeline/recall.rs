@@ -49,12 +49,8 @@ fn count(giant: f32, shades: &[u8], grain: u32, options: Options) -> [usize; 2] 
         let blot = in_a_row.then(|| shades.get((y as usize - 320) / 80)).flatten();
         Luma([blot.copied().unwrap_or(255 - (x % 2 * grain) as u8)])
     });
-    count_in(&picture, giant, options)
-}
-
-fn count_in(picture: &GrayImage, giant: f32, options: Options) -> [usize; 2] {
     let found =
-        Passes::new(Blots(giant), &options).unwrap().detect(&Image::try_from(picture).unwrap()).unwrap();
+        Passes::new(Blots(giant), &options).unwrap().detect(&Image::try_from(&picture).unwrap()).unwrap();
     [true, false].map(|giant| found.words().filter(|word| (word.band().height() > 200.0) == giant).count())
 }
 
@@ -63,7 +59,7 @@ fn high_recall() -> Options {
 }
 
 #[test]
-fn a_doubtful_giant_on_a_plain_ground_is_a_drawing() {
+fn a_doubtful_giant_on_a_plain_background_is_a_drawing() {
     assert_eq!(count(0.4, &[SURE, DOUBTFUL], PLAIN, Options::default()), [0, 1]);
     assert_eq!(count(0.4, &[SURE, DOUBTFUL], PLAIN, high_recall()), [0, 2]);
     assert_eq!(count(0.4, &[SURE], GRAINY, high_recall()), [1, 1]);
@@ -76,31 +72,10 @@ fn a_fairly_likely_one_is_a_word() {
 }
 
 #[test]
-fn labels_or_bars_give_a_likely_one_away() {
+fn labels_give_a_likely_one_away() {
     assert_eq!(count(0.85, &[SURE], PLAIN, high_recall()), [1, 1]);
     assert_eq!(count(0.85, &[SURE; 3], PLAIN, high_recall()), [0, 3]);
     assert_eq!(count(0.85, &[DOUBTFUL; 3], PLAIN, Options::default()), [1, 0]);
-    assert_eq!(count(0.85, &[DOUBTFUL; 4], PLAIN, Options::default()), [0, 0]);
-}
-
-#[test]
-fn bars_stand_on_an_axis_and_letters_do_not() {
-    for (rows, words) in [
-        (["  #  ", "  # #", "# # #", "# # #", "# # #"], 0),
-        (["  #  ", "  # #", "# # #", "# # #", "#####"], 0),
-        (["### ###", " #  # #", " #  # #", " #  # #", " #  ###"], 1),
-        (["###", "#  ", "###", "#  ", "###"], 1),
-        (["# #  ", "# #  ", "# #  ", "# #  ", "# ###"], 1),
-    ] {
-        let cell =
-            |x: u32, y: u32| rows.get(y.checked_sub(9)? as usize)?.as_bytes().get(x.checked_sub(9)? as usize);
-        let shade = |x, y| Luma([if cell(x / 40, y / 40) == Some(&b'#') { DOUBTFUL } else { 255 }]);
-        assert_eq!(
-            count_in(&GrayImage::from_fn(1200, 900, shade), 0.85, Options::default())[0],
-            words,
-            "{rows:?}"
-        );
-    }
 }
 
 #[test]
