@@ -13,7 +13,7 @@ const ENOUGH: f32 = 0.2;
 /// The same for small text on a plain background, where little else looks like it.
 const ENOUGH_IF_PLAIN: f32 = 0.1;
 /// The same for large text there. That is the easiest of all, so what is doubtful is a drawing.
-const ENOUGH_IF_LARGE: f32 = 0.9;
+const ENOUGH_IF_LARGE: f32 = 0.7;
 /// Multiples of the scan's least height: text is small up to the first, and large from the second.
 const SMALL_HEIGHT: f32 = 2.0;
 const LARGE_HEIGHT: f32 = 6.0;
