@@ -58,7 +58,7 @@ fn the_result_is_valid_and_the_same_on_any_number_of_threads() {
             };
             let one = on(1);
             assert_valid(&one);
-            assert!(one.words().count() >= 10 && on(2) == one && on(7) == one, "{kind}");
+            assert!(one.words().count() >= 17 && on(2) == one && on(7) == one, "{kind}");
         }
     }
 }

@@ -142,10 +142,10 @@ fn without_synthetic_text_only_the_labelled_kind_is_found() {
     let folder = tempfile::tempdir().unwrap();
     let unseen = sheets(&folder.path().join("set"), |_, number| vec![number]);
     let outcome =
-        train(&folder, "run", settings(&folder, "rate = 3e-4").with_synthetic(0.0).with_steps(300)).unwrap();
+        train(&folder, "run", settings(&folder, "rate = 6e-4").with_synthetic(0.0).with_steps(300)).unwrap();
     let found = detector(outcome.weights()).detect(&unseen.image()).unwrap();
     let tops: Vec<_> = found.words().map(|word| word.bounds().top()).collect();
-    assert!(matches!(tops[..], [100.0..120.0]), "{tops:?}");
+    assert!(matches!(tops[..], [100.0..120.0]), "{tops:?} after {:?}", outcome.checks());
 }
 
 #[test]

@@ -28,7 +28,7 @@ fn the_labels_are_where_the_detector_sees_text() {
             Protocol::Icdar2015.score(&picture.labels(level), &found)
         };
         let scores: Scores = pictures.iter().map(score).sum();
-        assert!(scores.labels() > 100 && scores.f() > 0.75, "{level}: {scores:?}");
+        assert!(scores.labels() > 100 && scores.f() > 0.85, "{level}: {scores:?}");
     }
     assert!(
         pictures.iter().flat_map(|picture| picture.labels(Level::Word)).any(|word| word.polygon().len() > 6)

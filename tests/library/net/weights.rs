@@ -6,7 +6,7 @@ use safetensors::tensor::{Dtype, SafeTensors, TensorView};
 use scenetext::{Detector, Error, Kind, Options, Precision, Pse, Weights};
 
 use crate::common;
-use crate::common::{PSE, Sheet};
+use crate::common::Sheet;
 
 fn shipped() -> Vec<u8> {
     Pse::pretrained_weights().unwrap().as_bytes().to_vec()
@@ -126,8 +126,11 @@ fn other_parts_and_int8_scales_have_room() {
 
     let mut sheet = Sheet::new(200, 80);
     sheet.put("Tickets", 30.0, 30, 25);
-    let detector = Pse::new(&Options::default().with_weights(weights)).unwrap();
-    assert_eq!(detector.detect(&sheet.image()).unwrap(), PSE.detect(&sheet.image()).unwrap());
+    let plain = Weights::from_parts("pse", &metadata()["config"], &[("net", &state_dict(|_| ()))]).unwrap();
+    let [found, expected] = [weights, plain].map(|weights| {
+        Pse::new(&Options::default().with_weights(weights)).unwrap().detect(&sheet.image()).unwrap()
+    });
+    assert!(found == expected && !found.is_empty());
 }
 
 #[test]
@@ -148,5 +151,5 @@ fn weights_without_ranges_run_in_floats_until_they_are_calibrated() {
     assert!(calibrated.is_general() && logits(&calibrated, Precision::Bf16) == floats);
     let error = ((logits(&calibrated, Precision::Auto) - &floats).pow2().sum() / floats.pow2().sum()).sqrt();
     let has_int8 = scenetext::InstructionSet::available().iter().any(|unit| unit.1 == Precision::Int8);
-    assert!(error < 0.04 && (error > 0.0) == has_int8, "{error}");
+    assert!(error < 0.02 && (error > 0.0) == has_int8, "{error}");
 }
