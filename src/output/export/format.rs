@@ -5,9 +5,9 @@ use crate::macros::named_enum;
 named_enum! {
     /// A format to export to.
     Format, "export format" {
-        /// PaddleOCR's and PPOCRLabel's labels, with all the images in one [`LabelList`].
+        /// PaddleOCR's and PPOCRLabel's labels, with all the images in one [`LabelList`](super::LabelList).
         Paddle = "paddle",
-        /// COCO JSON, with all the images in one [`LabelList`].
+        /// COCO JSON, with all the images in one [`LabelList`](super::LabelList).
         Coco = "coco",
         /// LabelMe JSON.
         LabelMe = "labelme",
@@ -41,7 +41,7 @@ impl Format {
         }
     }
 
-    /// Whether all the images go in one [`LabelList`].
+    /// Whether all the images go in one [`LabelList`](super::LabelList).
     pub fn is_list(self) -> bool {
         matches!(self, Self::Paddle | Self::Coco)
     }
