@@ -70,7 +70,8 @@ fn patches(image: &Image<'_>, needs: &Needs, level: View, proposer: &Proposer) -
     let with_context = |tile: &Window, proposal: Proposal| {
         let context = Point::new(CONTEXT_ACROSS, CONTEXT_DOWN) * proposal.height + Point::from([CONTEXT; 2]);
         let [first, _, last, _] = proposal.cell.corners();
-        (Rect::around([first - context, last + context].map(|corner| tile.to_image(corner))), proposal)
+        let in_image = |corners: [Point; 2]| Rect::around(corners.map(|corner| tile.to_image(corner)));
+        (in_image([first - context, last + context]), Proposal { cell: in_image([first, last]), ..proposal })
     };
     let of_tile = |tile: &Window| {
         let proposals = proposer.proposals(&tile.cut(image), THRESHOLD)?;
@@ -86,7 +87,10 @@ fn patches(image: &Image<'_>, needs: &Needs, level: View, proposer: &Proposer) -
         let height = proposals.select_nth_unstable_by(middle, |a, b| a.height.total_cmp(&b.height)).1.height;
         let zoomed = score > SURE && height < SMALL * lowest;
         let zoom = if zoomed { (CLEAR * lowest / height).clamp(LEAST_ZOOM, MOST_ZOOM) } else { 1.0 };
-        View { area, scale: MAX_SCALE.min(level.scale * zoom), isolated: true, refinable: !zoomed }
+        // Text at the image's edge has no context there, and would run into its neighbour in a mosaic.
+        let inside = level.area.grown(-1.0);
+        let isolated = proposals.iter().all(|proposal| inside.union(proposal.cell) == inside);
+        View { area, scale: MAX_SCALE.min(level.scale * zoom), isolated, refinable: !zoomed }
     };
     let patches = cover(proposals.into_iter().flatten().collect(), level.area, STRIDE / 2.0 / level.scale);
     Ok(patches.into_iter().map(view).collect())
