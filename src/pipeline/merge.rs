@@ -26,7 +26,7 @@ const MISFIT: f32 = 2.0;
 /// And what it loses if it may be cut by its view's edge.
 const CUT: f32 = 10.0;
 /// This many certain, small words on a candidate make it a figure or a block of print.
-const LABELS: f32 = 3.0;
+const LABELS: usize = 3;
 /// If it is certain itself, they must also cover this fraction of it.
 const BLOCK: f32 = 0.05;
 
@@ -60,16 +60,22 @@ pub(super) fn merge(
     let views = &RectIndex::new(scanned.iter().map(|scanned| scanned.view.area));
     let level = |level: usize| {
         let entries = scanned.iter().enumerate().flat_map(|(view, scanned)| {
-            scanned.found[level].iter().map(move |word| {
-                // A lone, narrow letter is easier to see than its width says, but not by much.
-                let height = word.band.height().min(2.0 * word.band.length());
-                Entry { word, view, height, area: word.band.area() }
+            scanned.found[level].iter().map(move |word| Entry {
+                word,
+                view,
+                height: apparent_height(word),
+                area: word.band.area(),
             })
         });
         Merger { scanned, views, image, needs, entries: entries.collect() }.survivors(min_score, &admit)
     };
     let (words, lines) = rayon::join(|| level(0), || level(1));
     Candidates { words, lines: lines.into_iter().map(|line| line.region).collect() }
+}
+
+/// A lone, narrow letter is easier to see than its width says, but not by much.
+pub(super) fn apparent_height(word: &Word) -> f32 {
+    word.band.height().min(2.0 * word.band.length())
 }
 
 fn odds(score: f32) -> f32 {
@@ -178,7 +184,7 @@ impl Merger<'_> {
             let other = &self.entries[rival.0];
             other.word.score > CERTAIN && SAME_SIZE * other.height < entry.height
         });
-        labels.clone().count() as f32 >= LABELS
+        labels.clone().count() >= LABELS
             && (score < CERTAIN || labels.map(|rival| rival.1).sum::<f32>() > BLOCK)
     }
 }

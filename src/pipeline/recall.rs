@@ -1,6 +1,6 @@
 //! High recall: adds doubtful text to the usual result, and takes nothing from that.
 
-use super::merge::{SAME_SIZE, merge};
+use super::merge::{SAME_SIZE, apparent_height, merge};
 use super::options::Options;
 use super::view::Scanned;
 use crate::geometry::RectIndex;
@@ -35,7 +35,7 @@ pub(super) fn with_doubtful_text(
     let plain = has_plain_background(image);
     let min_score = needs.min_score * if plain { ENOUGH_IF_PLAIN } else { ENOUGH };
     let admit = |word: &Word, score: f32| {
-        let height = word.band.height().min(2.0 * word.band.length());
+        let height = apparent_height(word);
         let by_height = (height / needs.heights.start() - SMALL_HEIGHT) / (LARGE_HEIGHT - SMALL_HEIGHT);
         let largeness = by_height.min(word.band.area() / (LARGE_AREA * image.bounds().area())).min(1.0);
         let needed = min_score + largeness * (ENOUGH_IF_LARGE * needs.min_score - min_score);
