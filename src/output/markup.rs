@@ -35,7 +35,6 @@ pub(crate) fn embedded(image: &Image<'_>, long_side: f32) -> Result<String> {
         ([image.width, image.height], (long_side / image.width.max(image.height) as f32).min(1.0));
     let small = resized(
         image,
-        size.map(|side| [0.0, side.into()]),
         size.map(|side| ((side as f32 * scale) as u32).max(1)),
     );
     let bytes = jpeg(&small.to_rgb8(), 80)?;

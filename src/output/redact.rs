@@ -107,14 +107,12 @@ fn blur(canvas: &mut Canvas<'_>, shape: &[Vec<Point>], cell: f32) {
     if part.width().min(part.height()) < 1.0 {
         return;
     }
-    let spans = [[part.left, part.width()], [part.top, part.height()]];
-    let cells = [0, 1].map(|axis| (spans[axis][1] / (cell * canvas.scale[axis]).max(2.0)).ceil());
     let image =
         Image { data: canvas.data[..].into(), width, height, channels, stride: width as usize * channels };
-    let coarse = resized(&image, spans.map(|span| span.map(f64::from)), cells.map(|count| count as u32));
-    let (left, top) = (part.left as usize, part.top as usize);
-    let size = [part.right.ceil() as u32 - left as u32, part.bottom.ceil() as u32 - top as u32];
-    let smooth = resized(&coarse, cells.map(|count| [0.0, count.into()]), size);
+    let (sharp, left, top) = (image.crop_around(part), part.left as usize, part.top as usize);
+    let size = [sharp.width, sharp.height];
+    let cells = [0, 1].map(|axis| (size[axis] as f32 / (cell * canvas.scale[axis]).max(2.0)).ceil() as u32);
+    let smooth = resized(&resized(&sharp, cells), size);
     canvas.runs(shape, |y, run, values| {
         values.copy_from_slice(&smooth.row(y - top)[(run.start - left) * channels..][..values.len()]);
     });

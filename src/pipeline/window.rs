@@ -8,88 +8,88 @@ use crate::{Candidates, Image, Needs, Word};
 /// The longest side of a tile, unless the overlap needs more.
 const MAX_WINDOW: u32 = 1280;
 
-/// A stretch of one axis of the scaled image.
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct Span {
+/// One axis of a window: whole pixels of the image, and how many of the window's they become.
+#[derive(Clone, Copy, Debug)]
+struct Axis {
     start: u32,
     length: u32,
+    scaled: u32,
 }
 
-/// Spans of about equal length that cover `whole`, each sharing `overlap` with the next.
-fn spans(whole: Span, overlap: u32) -> Vec<Span> {
-    let longest = MAX_WINDOW.max(4 * overlap);
-    if whole.length <= longest {
-        return vec![whole];
+impl Axis {
+    /// From `from` to `to` of an image's `side`, widened to a multiple of `alignment` if there is room.
+    fn new([from, to]: [f32; 2], side: u32, scale: f32, alignment: u32) -> Self {
+        let whole = |length: f64| length.round().max(1.0) as u32;
+        let [wanted, most] = [f64::from(to - from), side.into()].map(|own| whole(own * f64::from(scale)));
+        let scaled = wanted.checked_next_multiple_of(alignment).unwrap_or(wanted).min(most);
+        let length = if scaled == most { side } else { whole(f64::from(scaled) / f64::from(scale)).min(side) };
+        let start = ((f64::from(from) + f64::from(to) - f64::from(length)) / 2.0).round() as u32;
+        Self { start: start.min(side - length), length, scaled }
     }
-    // Networks agree best with themselves between windows that start on the same coarse grid.
-    let steps = (whole.length - overlap).div_ceil(overlap);
-    let count = steps.div_ceil(longest / overlap - 1);
-    let start = |i: u32| (u64::from(i) * u64::from(steps) / u64::from(count)) as u32 * overlap;
-    let span = |i| Span {
-        start: whole.start + start(i),
-        length: whole.length.min(start(i + 1) + overlap) - start(i),
-    };
-    (0..count).map(span).collect()
+
+    /// The image's pixels to one of the window's.
+    fn pixel(self) -> f64 {
+        f64::from(self.length) / f64::from(self.scaled)
+    }
+
+    /// Parts of about equal length that cover it, each sharing `overlap` with the next.
+    fn tiles(self, overlap: u32) -> Vec<Self> {
+        let longest = MAX_WINDOW.max(4 * overlap);
+        // Networks agree best with themselves between windows that start on the same coarse grid.
+        let steps = self.scaled.saturating_sub(overlap).div_ceil(overlap);
+        let count = if self.scaled <= longest { 1 } else { steps.div_ceil(longest / overlap - 1) };
+        let edge = |i: u32| (u64::from(i) * u64::from(steps) / u64::from(count)) as u32 * overlap;
+        let tile = |i| {
+            let [from, to] = [edge(i), self.scaled.min(edge(i + 1) + overlap)];
+            let [start, end] = [from, to].map(|at| (f64::from(at) * self.pixel()).round() as u32);
+            Self { start: self.start + start, length: end - start, scaled: to - from }
+        };
+        (0..count).map(tile).collect()
+    }
 }
 
 /// Part of the image as the scan is shown it.
 pub(super) struct Window {
     /// Across, then down.
-    spans: [Span; 2],
-    /// The image's pixels to one of the window's, across and down.
-    pixel: [f64; 2],
+    axes: [Axis; 2],
     /// Pixels of background that are put around it.
     border: u32,
 }
 
 impl Window {
-    /// All of a view, widened to multiples of `alignment` where the image has room.
-    pub(super) fn new(image: &Image<'_>, view: View, alignment: u32) -> Self {
-        let Rect { left, top, right, bottom } = view.area;
-        let axis = |side: u32, from: f32, to: f32| {
-            let scaled = (f64::from(side) * f64::from(view.scale)).round().max(1.0) as u32;
-            let pixel = f64::from(side) / f64::from(scaled);
-            let [from, to] = [from, to].map(|at| ((f64::from(at) / pixel).round() as u32).min(scaled));
-            let wanted = to.saturating_sub(from).max(1);
-            let length = wanted.checked_next_multiple_of(alignment).unwrap_or(wanted).min(scaled);
-            (Span { start: from.saturating_sub((length - wanted) / 2).min(scaled - length), length }, pixel)
-        };
-        let (across, down) = (axis(image.width, left, right), axis(image.height, top, bottom));
-        Self { spans: [across.0, down.0], pixel: [across.1, down.1], border: 0 }
+    pub(super) fn new(image: &Image<'_>, View { area, scale, .. }: View, alignment: u32) -> Self {
+        let sides = [([area.left, area.right], image.width), ([area.top, area.bottom], image.height)];
+        Self { axes: sides.map(|(span, side)| Axis::new(span, side, scale, alignment)), border: 0 }
     }
 
     /// With a border if the whole image is so small here that text may fill it from edge to edge.
     pub(super) fn bordered(self, image: &Image<'_>, needs: &Needs) -> Self {
-        let short = (f64::from(image.width) / self.pixel[0]).min(f64::from(image.height) / self.pixel[1]);
-        Self { border: if short < f64::from(4 * needs.margin) { needs.margin / 2 } else { 0 }, ..self }
+        let short = image.width.min(image.height) as f32 / self.pixel()[0];
+        Self { border: if short < (4 * needs.margin) as f32 { needs.margin / 2 } else { 0 }, ..self }
     }
 
     pub(super) fn tiles(&self, overlap: u32) -> Vec<Self> {
-        let [columns, rows] = self.spans.map(|whole| spans(whole, overlap));
-        rows.iter()
-            .flat_map(|&row| columns.iter().map(move |&column| Self { spans: [column, row], ..*self }))
-            .collect()
+        let [columns, rows] = self.axes.map(|axis| axis.tiles(overlap));
+        let row = |&row| columns.iter().map(move |&column| Self { axes: [column, row], ..*self });
+        rows.iter().flat_map(row).collect()
     }
 
     pub(super) fn pixel(&self) -> [f32; 2] {
-        self.pixel.map(|side| side as f32)
+        self.axes.map(|axis| axis.pixel() as f32)
     }
 
     pub(super) fn to_image(&self, point: Point) -> Point {
-        let at = |axis: usize, at: f32| {
-            ((f64::from(self.spans[axis].start) + f64::from(at)) * self.pixel[axis]) as f32
-        };
-        Point::new(at(0, point.x), at(1, point.y))
+        let at = |axis: Axis, at: f32| (f64::from(axis.start) + f64::from(at) * axis.pixel()) as f32;
+        Point::new(at(self.axes[0], point.x), at(self.axes[1], point.y))
     }
 
     pub(super) fn area(&self) -> Rect {
-        Rect::around(
-            [[0.0; 2], self.spans.map(|span| span.length as f32)].map(|corner| self.to_image(corner.into())),
-        )
+        let [across, down] = self.axes;
+        Rect::new(across.start as f32, down.start as f32, across.length as f32, down.length as f32)
     }
 
     pub(super) fn size(&self) -> [u32; 2] {
-        self.spans.map(|span| span.length + 2 * self.border)
+        self.axes.map(|axis| axis.scaled + 2 * self.border)
     }
 
     /// What was found in the window, in the image's pixels.
@@ -109,17 +109,9 @@ impl Window {
     }
 
     pub(super) fn cut<'a>(&self, image: &'a Image<'_>) -> Image<'a> {
-        let [across, down] = self.spans;
-        let source = |span: Span, pixel: f64| [span.start, span.length].map(|count| f64::from(count) * pixel);
-        let cut = if self.pixel == [1.0; 2] {
-            image.crop(across.start, down.start, across.length, down.length)
-        } else {
-            resized(
-                image,
-                [source(across, self.pixel[0]), source(down, self.pixel[1])],
-                [across.length, down.length],
-            )
-        };
+        let [across, down] = self.axes;
+        let part = image.crop(across.start, down.start, across.length, down.length);
+        let cut = if self.pixel() == [1.0; 2] { part } else { resized(&part, [across.scaled, down.scaled]) };
         if self.border > 0 { bordered(&cut, self.border) } else { cut }
     }
 }
@@ -129,13 +121,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn spans_cover_any_length_with_the_overlap() {
+    fn tiles_cover_any_length_with_the_overlap() {
         for length in (1..6000).step_by(7).chain([1280, 1281, 2432, 2433, 300_000]) {
-            let spans = spans(Span { start: 5, length }, 128);
-            let end = |span: &Span| span.start + span.length;
-            assert_eq!((spans[0].start, spans.last().map(end)), (5, Some(5 + length)));
-            assert!(spans.iter().all(|span| span.length <= MAX_WINDOW), "{spans:?}");
-            assert!(spans.windows(2).all(|pair| end(&pair[0]) == pair[1].start + 128), "{spans:?}");
+            let tiles = Axis { start: 5, length, scaled: length }.tiles(128);
+            let end = |tile: &Axis| tile.start + tile.length;
+            assert_eq!((tiles[0].start, tiles.last().map(end)), (5, Some(5 + length)));
+            assert!(tiles.iter().all(|tile| tile.scaled <= MAX_WINDOW), "{tiles:?}");
+            assert!(tiles.windows(2).all(|pair| end(&pair[0]) == pair[1].start + 128), "{tiles:?}");
         }
     }
 }

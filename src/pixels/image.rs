@@ -57,6 +57,13 @@ impl Image<'_> {
         Image { data: Cow::Borrowed(&self.data[start..]), width, height, ..*self }
     }
 
+    /// A view of the pixels that `part` touches, which must lie inside the image and not be empty.
+    pub(crate) fn crop_around(&self, part: Rect) -> Image<'_> {
+        let (left, top) = (part.left as u32, part.top as u32);
+        let (right, bottom) = (self.width.min(part.right.ceil() as u32), self.height.min(part.bottom.ceil() as u32));
+        self.crop(left, top, right - left, bottom - top)
+    }
+
     #[inline(always)]
     fn pixel(&self, x: usize, y: usize) -> [u8; 3] {
         match self.row(y)[x * self.channels..] {

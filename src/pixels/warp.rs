@@ -35,10 +35,10 @@ pub(crate) fn for_sampling<'a>(
 ) -> (Image<'a>, impl Fn(Point) -> Point + use<>) {
     let part = image.bounds().intersection(part.grown(2.0 / scale));
     let (source, corner, gain) = if scale < 0.75 && part.width().min(part.height()) >= 1.0 {
-        let size = [part.width(), part.height()].map(|side| (side * scale * 1.2).ceil());
-        let spans = [[part.left, part.width()], [part.top, part.height()]].map(|span| span.map(f64::from));
-        let gain = [size[0] / part.width(), size[1] / part.height()];
-        (resized(image, spans, size.map(|side| side as u32)), [part.left, part.top], gain)
+        let source = image.crop_around(part);
+        let size = [source.width, source.height].map(|side| (side as f32 * scale * 1.2).ceil());
+        let gain = [size[0] / source.width as f32, size[1] / source.height as f32];
+        (resized(&source, size.map(|side| side as u32)), [part.left.floor(), part.top.floor()], gain)
     } else {
         (image.crop(0, 0, image.width, image.height), [0.0; 2], [1.0; 2])
     };

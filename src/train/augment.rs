@@ -18,11 +18,7 @@ pub(super) fn mottle(rng: &mut Rng, picture: &RgbImage, grain: f32, deviation: f
     let size = [picture.width(), picture.height()];
     let [width, height] = size.map(|side| (side as f32 / grain) as u32 + 2);
     let knots = (0..width * height).map(|_| (128.5 + rng.normal(deviation)) as u8).collect();
-    resized(
-        &Image::packed(knots, width, height, 1),
-        [width, height].map(|side| [0.5, f64::from(side - 1)]),
-        size,
-    )
+    resized(&Image::packed(knots, width, height, 1), size)
 }
 
 fn sharpen(rng: &mut Rng, picture: &mut RgbImage) {

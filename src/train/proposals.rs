@@ -59,7 +59,7 @@ fn learner(settings: &Settings, weights: Option<&Weights>) -> Result<Learner> {
 fn halved(Batch { crops, truths }: Batch) -> Batch {
     let side = crops[0].width;
     Batch {
-        crops: crops.par_iter().map(|crop| resized(crop, [[0.0, side.into()]; 2], [side / 2; 2])).collect(),
+        crops: crops.par_iter().map(|crop| resized(crop, [side / 2; 2])).collect(),
         truths: truths.into_iter().map(|truth| truth.moved(|point| point * 0.5)).collect(),
     }
 }

@@ -128,8 +128,8 @@ impl Pyramid {
         while let Some(last) =
             levels.last().filter(|last| levels.len() < 5 && last.width.min(last.height) >= 2)
         {
-            let size = [last.width / 2, last.height / 2];
-            levels.push(resized(last, size.map(|side| [0.0, f64::from(2 * side)]), size));
+            let [width, height] = [last.width / 2, last.height / 2];
+            levels.push(resized(&last.crop(0, 0, 2 * width, 2 * height), [width, height]));
         }
         Self(levels)
     }

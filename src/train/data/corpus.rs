@@ -63,7 +63,7 @@ impl Entry {
             .max(heights.get(heights.len() / 10).map_or(0.0, |small| LEAST_HEIGHT / small));
         if scale < 0.8 {
             let shrunk = size.map(|side| (side as f32 * scale).ceil() as u32);
-            image = resized(&image, size.map(|side| [0.0, side.into()]), shrunk);
+            image = resized(&image, shrunk);
             for point in labels.iter_mut().flat_map(|(label, _)| &mut label.polygon) {
                 (point.x, point.y) = (
                     point.x * shrunk[0] as f32 / size[0] as f32,

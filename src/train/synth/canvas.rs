@@ -84,7 +84,7 @@ impl Canvas {
     pub(super) fn resized(self, size: [u32; 2]) -> Self {
         let (width, height) = self.picture.dimensions();
         let image = Image::packed(self.picture.into_raw(), width, height, 3);
-        let picture = resized(&image, [width, height].map(|side| [0.0, side.into()]), size).to_rgb8();
+        let picture = resized(&image, size).to_rgb8();
         let gain = [size[0] as f32 / width as f32, size[1] as f32 / height as f32];
         let truth = self.truth.moved(|point| Point::new(point.x * gain[0], point.y * gain[1]));
         Self { picture, truth, ..Self::plain(size, [0.0; 3]) }
