@@ -7,7 +7,7 @@
 use std::io::{self, Write};
 
 use scenetext::input::{Frame, Y4m};
-use scenetext::output::{Hold, Redactor, Tracker};
+use scenetext::output::{Changes, Hold, Redactor, Tracker};
 use scenetext::{Detections, Detector, Level, Options, Pse, Result};
 
 fn write((mut frame, hidden): (Frame, Detections)) -> Result<()> {
@@ -16,15 +16,21 @@ fn write((mut frame, hidden): (Frame, Detections)) -> Result<()> {
 }
 
 fn main() -> Result<()> {
-    let detector = Pse::new(&Options::default().with_high_recall(true))?;
+    let options = Options::default().with_high_recall(true);
+    let detector = Pse::new(&options)?;
+    let (mut changes, mut found) = (Changes::default(), Detections::new(0, 0, Vec::new()));
     let (frames, mut tracker, mut hold, mut known) =
         (Y4m::new(io::stdin().lock())?, Tracker::default(), Hold::new(10), 0);
     io::stdout().write_all(frames.header())?;
     for (number, frame) in frames.enumerate() {
         let frame = frame?;
-        let found = detector.detect(&frame.to_image())?;
+        let change = changes.of(&frame);
+        found = match change.merge(&found, change.detect(&detector, &frame)?, &options) {
+            Some(merged) => merged,
+            None => detector.detect(&frame.to_image())?,
+        };
         let words = found.regions(Level::Word);
-        for (id, word) in tracker.update(&words).into_iter().zip(words) {
+        for (id, word) in tracker.update_with(&frame.brightness(), &words).into_iter().zip(words) {
             if id >= known {
                 eprintln!("word {id} appears in frame {number}, at {:?}", word.quad());
                 known = id + 1;

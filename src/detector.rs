@@ -5,15 +5,21 @@ use std::ops::RangeInclusive;
 use image::RgbImage;
 
 use crate::error::require;
-use crate::{Detections, Image, Region, Result, Word};
+use crate::{Cancel, Detections, Image, Region, Request, Result, Word};
 
 /// Finds text in images.
 ///
 /// One detector can serve many threads at once. Its work runs on the caller's rayon pool, and its
 /// result does not depend on the number of threads.
 pub trait Detector: Send + Sync {
-    /// The lines and words in `image`.
+    /// The blocks, lines and words in `image`.
     fn detect(&self, image: &Image<'_>) -> Result<Detections>;
+
+    /// The same, but it can be cancelled, or kept to some areas. Every detector that a [`Scan`] makes
+    /// does both. Others need only check for cancellation before they start.
+    fn detect_with(&self, image: &Image<'_>, request: &Request) -> Result<Detections> {
+        request.cancel.check().and_then(|()| self.detect(image))
+    }
 
     /// Pictures of how the method works, in order. They are of one scan of the whole of `image`, at
     /// the scale that the options fix or else shrunk to at most 1280 pixels.
@@ -58,6 +64,11 @@ pub trait Scan: Send + Sync {
     /// The candidates in each window, in that window's pixels and in the order of the windows.
     /// Doubtful ones belong here too: their scores decide later.
     fn scan(&self, windows: &[Image<'_>]) -> Result<Vec<Candidates>>;
+
+    /// The same, for a method that can give up in the middle of its work.
+    fn scan_until(&self, windows: &[Image<'_>], cancel: &Cancel) -> Result<Vec<Candidates>> {
+        cancel.check().and_then(|()| self.scan(windows))
+    }
 }
 
 /// What a [`Scan`] needs of its windows, and how to read its scores.

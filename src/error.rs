@@ -107,6 +107,10 @@ pub enum Error {
     #[error("the network can't run: {0}")]
     Network(String),
 
+    /// The detection was [cancelled](crate::Cancel).
+    #[error("the detection was cancelled")]
+    Cancelled,
+
     /// The GPU was asked for, and there is none that works.
     #[error("there is no usable GPU adapter: {0}")]
     NoGpu(String),

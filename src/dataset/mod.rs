@@ -35,7 +35,7 @@ pub(crate) use file::{bad_line, lines, read_text};
 pub use format::Format;
 pub use label::Label;
 pub use reader::Reader;
-pub(crate) use rows::{Entry, Row, rows_for};
+pub(crate) use rows::{Row, rows_for};
 pub use sample::Sample;
 pub use saved::SavedDetections;
 pub use set::Dataset;

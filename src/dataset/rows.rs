@@ -10,32 +10,25 @@ use serde::Deserialize;
 use super::images::real;
 use super::sample::stated_size;
 use super::{Dataset, Format, Label, Sample, bad_line, guess, json, lines, read_text};
+use crate::detections::Entry;
 use crate::error::in_order;
-use crate::geometry::Point;
 use crate::{Error, Level, Result};
 
 /// One image's or one page's result.
 #[derive(Clone, Debug, Default, Deserialize)]
 pub(crate) struct Row {
+    #[serde(default)]
     pub(crate) image: String,
     #[serde(skip)]
-    stem_only: bool,
+    pub(super) stem_only: bool,
     pub(super) page: Option<usize>,
     width: Option<f64>,
     height: Option<f64>,
     /// `None` if the image failed.
+    #[serde(alias = "lines")]
     pub(crate) regions: Option<Vec<Entry>>,
     error: Option<String>,
     pub(crate) detect_ms: Option<f64>,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-pub(crate) struct Entry {
-    /// Clockwise.
-    pub(crate) polygon: Vec<Point>,
-    pub(crate) score: Option<f32>,
-    pub(super) angle: Option<f32>,
-    pub(crate) words: Option<Vec<Entry>>,
 }
 
 impl Row {
@@ -46,18 +39,16 @@ impl Row {
 
 impl Entry {
     fn check(&mut self) -> Result<()> {
+        if self.band.is_some() {
+            self.complete().map_err(|cause| Error::InvalidLabels(cause.into()))?;
+        }
         self.polygon = Label::new(std::mem::take(&mut self.polygon), None)?.polygon;
-        self.words.iter_mut().flatten().try_for_each(Self::check)
+        self.parts().try_for_each(Self::check)
     }
 
     /// A label as a detection. If `scored`, its text is its score.
     pub(super) fn of(label: &Label, scored: bool) -> Self {
-        Self {
-            polygon: label.polygon.clone(),
-            score: score(label).filter(|_| scored),
-            angle: None,
-            words: None,
-        }
+        Self { polygon: label.polygon.clone(), score: score(label).filter(|_| scored), ..Self::default() }
     }
 }
 
@@ -70,7 +61,7 @@ pub(super) fn have_scores(samples: &[Sample]) -> bool {
     samples.iter().flat_map(|sample| &sample.label_set.labels).all(|label| score(label).is_some())
 }
 
-/// The rows of a file of JSON Lines. `None` if it is anything else.
+/// The rows of a file of JSON Lines, or the one of serialised [`Detections`](crate::Detections). `None` if it is anything else.
 pub(super) fn from_jsonl(path: &Path) -> Result<Option<Vec<Row>>> {
     if path.is_dir() {
         return Ok(None);
@@ -84,7 +75,12 @@ pub(super) fn from_jsonl(path: &Path) -> Result<Option<Vec<Row>>> {
     let is_named_so = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("jsonl"));
     let is_jsonl = lines(&text).next().is_some_and(|(_, line)| is_row(line))
         || (is_named_so && guess::self_describing(&text) != Some(Format::HierText));
-    if !is_jsonl {
+    // What the library writes is one object, which names no image.
+    let is_document = text.trim_start().starts_with('{')
+        && !text.contains("\"image\"")
+        && ["\"orientation\"", "\"band\"", "\"lines\":[]"].iter().any(|key| text.contains(key))
+        && guess::self_describing(&text).is_none();
+    if !is_jsonl && !is_document {
         return Ok(None);
     }
     let row = |(number, line): (usize, &str)| {
@@ -97,8 +93,18 @@ pub(super) fn from_jsonl(path: &Path) -> Result<Option<Vec<Row>>> {
             .flatten()
             .try_for_each(Entry::check)
             .map_err(|cause| bad_line(number, cause))?;
-        Ok(Row { image: row.image.replace('\\', "/"), ..row })
+        if !row.image.is_empty() {
+            Ok(Row { image: row.image.replace('\\', "/"), ..row })
+        } else if is_document {
+            let image = path.file_stem().unwrap_or_default().to_string_lossy().into();
+            Ok(Row { image, stem_only: true, ..row })
+        } else {
+            Err(bad_line(number, "it names no `image`"))
+        }
     };
+    if is_document && !is_jsonl {
+        return Ok(Some(vec![row((1, &text))?]));
+    }
     in_order(Vec::from_iter(lines(&text)).into_par_iter().map(row)).map(Some)
 }
 

@@ -8,10 +8,10 @@ use super::label_set::LabelSet;
 use super::owner::Owners;
 use super::rows::{from_jsonl, have_scores};
 use super::shapes::has_area;
-use super::{Entry, Format, Label, Reader, Row, Sample};
+use super::{Format, Label, Reader, Row, Sample};
+use crate::detections::Entry;
 use crate::error::about;
-use crate::geometry::{Band, Point, RotatedRect, polygon};
-use crate::{Detections, Error, Image, Line, Region, Result, Word};
+use crate::{Detections, Error, Image, Result};
 
 /// One image's or one page's result.
 #[derive(Debug)]
@@ -45,8 +45,8 @@ impl SavedDetections {
         let (results, printed, scored) = about(path, || {
             if let Some(rows) = from_jsonl(path)? {
                 let saved = |row: Row| {
-                    let (name, size) = (row.image.clone(), row.size());
-                    (Sample { name, size, source: path.into(), ..Sample::default() }, Some(row))
+                    let (name, size, stem_only) = (row.image.clone(), row.size(), row.stem_only);
+                    (Sample { name, size, stem_only, source: path.into(), ..Sample::default() }, Some(row))
                 };
                 return Ok((Vec::from_iter(rows.into_iter().map(saved)), true, false));
             }
@@ -77,13 +77,7 @@ impl SavedDetections {
         let entries = self.result_for(file, page.unwrap_or(1)).and_then(|saved| self.entries(saved, image));
         let entries = entries
             .map_err(|cause| Error::InvalidLabels(format!("{} {cause}", self.path.display()).into()))?;
-        let line = |entry: &Entry| {
-            Line::new(
-                region(entry),
-                entry.words.iter().flatten().map(|word| Word::from(region(word))).collect(),
-            )
-        };
-        Ok(Detections::new(image.width, image.height, entries.iter().map(line).collect()))
+        Ok(Entry::detections(&entries, image.width, image.height))
     }
 
     fn result_for(&self, file: &Path, page: usize) -> Result<&Saved, String> {
@@ -150,31 +144,4 @@ fn entries_of(label_set: &LabelSet, scored: bool) -> Vec<Entry> {
     });
     let alone = label_set.labels.iter().filter(|_| label_set.lines.is_empty()).chain(&label_set.unscored);
     lines.chain(alone.map(entry)).collect()
-}
-
-fn region(entry: &Entry) -> Region {
-    // This crate's own outlines, which have an angle, are a top edge and then a bottom edge.
-    let (top, bottom) = entry.polygon.split_at(entry.polygon.len() / 2);
-    let own = Band::new(top.into(), bottom.iter().rev().copied().collect())
-        .filter(|_| entry.angle.is_some() && top.len() <= 256);
-    Region::new(own.unwrap_or_else(|| covering(&entry.polygon)), entry.score.unwrap_or(1.0))
-}
-
-/// A band that holds all of `outline`, to a pixel. The one that fits best may cut its corners.
-fn covering(outline: &[Point]) -> Band {
-    let band = Band::of_polygon(outline);
-    if band.polygon() == outline {
-        return band;
-    }
-    let holds = |margin: &f32| {
-        let around = band.grown(margin + 1.0).polygon();
-        polygon::edges(outline).all(|(a, b)| {
-            let along: [Point; 16] = std::array::from_fn(|i| a.lerp(b, i as f32 / 16.0));
-            polygon::contains_each::<16>(&around, &along) == [true; 16]
-        })
-    };
-    match [0.0, 1.0, 2.0, 4.0, 8.0].into_iter().find(holds) {
-        Some(margin) => band.grown(margin),
-        None => Band::from_quad(RotatedRect::smallest(outline).facing(band.direction()).corners()),
-    }
 }

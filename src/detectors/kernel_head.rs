@@ -4,9 +4,9 @@ use ndarray::Axis;
 
 use super::fitted::Fitted;
 use super::sketch::Sketch;
-use crate::net::{Conv, Graph, Network, Node};
+use crate::net::{Conv, Feed, Graph, Network, Node};
 use crate::post::KernelMaps;
-use crate::{Error, Image, Result, Stage};
+use crate::{Cancel, Error, Image, Result, Stage};
 
 /// Pixels to a cell of the kernel maps.
 const STRIDE: f32 = 2.0;
@@ -41,8 +41,8 @@ pub(super) struct KernelNetwork {
 
 impl KernelNetwork {
     /// `pixel` is the width and height that a pixel of `window` is to count as.
-    pub(super) fn maps(&self, window: &Image<'_>, pixel: [f32; 2]) -> Result<KernelMaps> {
-        let outputs = self.network.run(window)?.try_into();
+    pub(super) fn maps(&self, window: &Image<'_>, pixel: [f32; 2], cancel: &Cancel) -> Result<KernelMaps> {
+        let outputs = self.network.feed_until(Feed::Image(window), cancel)?.try_into();
         let [kernels, direction] = outputs.map_err(|_| Error::Network("it must have two outputs".into()))?;
         let maps = KernelMaps::new(kernels, direction, pixel.map(|side| side * STRIDE))?;
         Ok(maps.with_decoding(self.fitted.decoding()))
@@ -50,7 +50,7 @@ impl KernelNetwork {
 
     /// The maps of both levels, each brighter where more of its kernels are.
     pub(super) fn stages(&self, window: &Image<'_>) -> Result<Vec<Stage>> {
-        let maps = self.maps(window, [1.0; 2])?;
+        let maps = self.maps(window, [1.0; 2], &Cancel::default())?;
         let stage = |(name, logits): (_, ndarray::ArrayView3<'_, f32>)| {
             let depth = logits.mapv(crate::post::sigmoid).sum_axis(Axis(0)) / logits.dim().0 as f32;
             Sketch::dimmed(window).glowing(depth.view(), STRIDE).named(name)

@@ -22,7 +22,7 @@ pub(super) fn load<C: Design + DeserializeOwned, const N: usize>(
 ) -> Result<Loaded<C, N>> {
     weights.build(kind.name(), |config: C| {
         check(&config)?;
-        let engine = options.engine.on_burn_if(config.is_paper());
+        let engine = options.engine().on_burn_if(config.is_paper());
         let networks = config
             .graphs()
             .into_iter()
@@ -33,15 +33,38 @@ pub(super) fn load<C: Design + DeserializeOwned, const N: usize>(
     })
 }
 
-/// Defines the type of a detector. Its scan has `stages`, which draws its work on one window.
+/// Defines the type of a detector. Its scan has `needs`, and for one window `candidates`, and `stages`,
+/// which draws its work.
 macro_rules! detector {
     ($(#[$doc:meta])* $name:ident($scan:ty)) => {
         $(#[$doc])*
-        pub struct $name($crate::Passes<$scan>);
+        ///
+        /// Clones are cheap, and share their weights and memory.
+        #[derive(Clone)]
+        pub struct $name(std::sync::Arc<$crate::Passes<$scan>>);
+
+        impl $crate::Scan for $scan {
+            fn needs(&self) -> $crate::Needs {
+                <$scan>::needs(self)
+            }
+
+            fn scan(&self, windows: &[$crate::Image<'_>]) -> $crate::Result<Vec<$crate::Candidates>> {
+                self.scan_until(windows, &$crate::Cancel::default())
+            }
+
+            fn scan_until(&self, windows: &[$crate::Image<'_>], cancel: &$crate::Cancel) -> $crate::Result<Vec<$crate::Candidates>> {
+                use rayon::prelude::*;
+                $crate::error::in_order(windows.par_iter().map(|window| self.candidates(window, cancel)))
+            }
+        }
 
         impl $crate::Detector for $name {
             fn detect(&self, image: &$crate::Image<'_>) -> $crate::Result<$crate::Detections> {
                 self.0.detect(image)
+            }
+
+            fn detect_with(&self, image: &$crate::Image<'_>, request: &$crate::Request) -> $crate::Result<$crate::Detections> {
+                self.0.detect_with(image, request)
             }
 
             fn stages(&self, image: &$crate::Image<'_>) -> $crate::Result<Vec<$crate::Stage>> {
@@ -95,7 +118,7 @@ macro_rules! learned_detector {
             fn with_scan(options: &$crate::Options, change: fn($scan) -> $scan) -> $crate::Result<Self> {
                 let weights = options.weights.clone().map_or_else(Self::pretrained_weights, Ok)?;
                 let loaded = $crate::detectors::learned::load::<$config, _>($crate::Kind::$name, &weights, options)?;
-                Ok(Self($crate::Passes::new(change(loaded.into()), options)?.with_patches(weights.is_general())))
+                Ok(Self($crate::Passes::new(change(loaded.into()), options)?.with_patches(weights.is_general()).into()))
             }
         }
     };

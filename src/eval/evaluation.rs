@@ -36,7 +36,7 @@ impl Predictions {
         let divided =
             divided.iter().sum::<usize>() as f64 / images.iter().copied().sum::<Scores>().labels as f64;
         let mut notes = self.notes.clone();
-        if divided > DIVIDED && self.level != Some(Level::Line) {
+        if divided > DIVIDED && !matches!(self.level, Some(Level::Line | Level::Block)) {
             let percent = 100.0 * divided;
             notes.push(format!("the labels look like lines, and the detections like words ({percent:.0}% of the labels hold several): try --level line"));
         }

@@ -55,8 +55,10 @@ fn table(evaluations: &[Evaluation]) -> String {
         .chain(&["best threshold", "F there"])
         .map(|heading| format!("<th>{heading}"))
         .collect();
-    let mut html =
-        format!("<p>{}</p><table><tr>{headings}\n", evaluations.first().map(caption).unwrap_or_default());
+    let mut html = format!(
+        "<p>{}</p><div class=\"wide\"><table><tr>{headings}\n",
+        evaluations.first().map(caption).unwrap_or_default()
+    );
     for (i, evaluation) in evaluations.iter().enumerate() {
         let best = evaluation
             .best_threshold()
@@ -65,7 +67,7 @@ fn table(evaluations: &[Evaluation]) -> String {
             (cells(evaluation).map(|cell| escaped(&cell)).join("<td>"), best.unwrap_or("<td>–<td>–".into()));
         html += &format!("<tr><td><span style=\"color:{}\">●</span> {cells}{best}\n", colour(i));
     }
-    html += "</table>\n";
+    html += "</table></div>\n";
     for evaluation in evaluations {
         html.extend(evaluation.notes().iter().map(|note| {
             format!("<p class=\"note\">{}: {}</p>\n", escaped(evaluation.name()), escaped(note))
@@ -119,7 +121,7 @@ fn worst_images(dataset: &Dataset, evaluation: &Evaluation) -> Result<String> {
         in_order(worst.into_par_iter().map(|i| figure(&dataset.samples()[i], evaluation, i)))?.concat();
     let keys =
         [("hit", "hit"), ("miss", "missed label"), ("alarm", "false alarm"), ("ignored", "don’t care")];
-    let keys = keys.map(|(class, meaning)| format!("<span class=\"key {class}\">{meaning}</span>")).concat();
+    let keys = keys.map(|(class, meaning)| format!("<span class=\"key {class}\">{meaning}</span> ")).concat();
     let body = if figures.is_empty() {
         "<p>No image has an error.</p>".into()
     } else {
@@ -171,7 +173,16 @@ fn figure(sample: &Sample, evaluation: &Evaluation, i: usize) -> Result<String> 
     let [hits, misses, alarms] =
         ["hit", "miss", "alarm"].map(|class| shapes.iter().filter(|shape| shape.0 == class).count());
     let name = escaped(sample.name()) + if image.is_some() { "" } else { " (not found)" };
+    // Many labels have no transcription.
+    let missed = shapes.iter().filter(|shape| shape.0 == "miss" && !shape.2.is_empty());
+    let missed: String = missed.map(|shape| format!("<li><bdi>{}</bdi>", escaped(&shape.2))).collect();
+    let missed = if missed.is_empty() {
+        missed
+    } else {
+        format!("<ul class=\"missed\" aria-label=\"Missed\">{missed}</ul>")
+    };
     Ok(format!(
-        "<figure>{svg}</svg><figcaption><b>{name}</b> · hits {hits} · missed {misses} · false alarms {alarms}</figcaption></figure>\n"
+        "<figure style=\"--width:{width}px\"><label><input type=\"checkbox\"> Enlarge<span class=\"wide\">{svg}</svg></span></label>\
+         <figcaption><b>{name}</b> · hits {hits} · missed {misses} · false alarms {alarms}{missed}</figcaption></figure>\n"
     ))
 }

@@ -4,16 +4,24 @@ use std::path::Path;
 
 use super::predictions::Found;
 use super::{Prediction, Predictions};
-use crate::dataset::{Dataset, Entry, Row, rows_for};
+use crate::dataset::{Dataset, Row, rows_for};
+use crate::detections::Entry;
 use crate::error::about;
 use crate::{Error, Level, Result};
 
 fn found(row: Row, level: Option<Level>) -> Found {
     let (size, milliseconds) = (row.size(), row.detect_ms);
-    let parts = |mut entry: Entry| {
+    let lines = |mut entry: Entry| {
+        entry
+            .lines
+            .take()
+            .filter(|_| matches!(level, Some(Level::Line | Level::Word)))
+            .unwrap_or_else(|| vec![entry])
+    };
+    let words = |mut entry: Entry| {
         entry.words.take().filter(|_| level == Some(Level::Word)).unwrap_or_else(|| vec![entry])
     };
-    let entries = row.regions.into_iter().flatten().flat_map(parts);
+    let entries = row.regions.into_iter().flatten().flat_map(lines).flat_map(words);
     Found {
         regions: entries.map(|Entry { polygon, score, .. }| Prediction { polygon, score }).collect(),
         size,
@@ -26,7 +34,7 @@ impl Predictions {
     /// images are needed.
     ///
     /// Rows meet labels by the image's file name, or by its stem where either has no more, and by
-    /// its folders where names repeat. With `Some(Level::Word)`, saved lines give their words.
+    /// its folders where names repeat. With a `level`, saved blocks and lines give their parts.
     pub fn open(path: impl AsRef<Path>, dataset: &Dataset, level: Option<Level>) -> Result<Self> {
         let path = path.as_ref();
         about(path, || {

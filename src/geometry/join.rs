@@ -27,7 +27,7 @@ impl Band {
     }
 
     /// The way that most of the length of `bands` reads.
-    fn common_direction(bands: &[&Self]) -> Point {
+    pub(crate) fn common_direction(bands: &[&Self]) -> Point {
         bands.iter().fold(Point::default(), |sum, band| sum + band.direction() * band.length()).unit()
     }
 

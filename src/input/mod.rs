@@ -3,6 +3,7 @@
 mod alpha;
 mod animation;
 mod buffers;
+mod camera;
 mod codec;
 mod decode;
 mod depth;
@@ -17,6 +18,7 @@ mod tiff;
 mod y4m;
 
 pub use buffers::PixelFormat;
+pub use camera::Yuv;
 pub use decode::{Decoder, decode, open};
 pub use folder::image_files;
 pub(crate) use folder::{files_in, has_image_ending};

@@ -40,12 +40,16 @@ fn turned<const N: usize>(image: &Image<'_>, [across, down, swapped]: [bool; 3])
     Image::packed(data, width as u32, height as u32, N)
 }
 
-/// `image` as it is to be displayed.
-pub(super) fn oriented(image: Image<'static>, orientation: Orientation) -> Image<'static> {
-    match (steps(orientation), image.channels) {
-        ([false, false, false], _) => image,
-        (steps, 1) => turned::<1>(&image, steps),
-        (steps, _) => turned::<3>(&image, steps),
+impl Image<'_> {
+    /// The image turned or mirrored, as a camera's frame must be to stand upright. Detections are then
+    /// in its pixels.
+    #[doc(alias("rotate", "flip"))]
+    pub fn oriented(self, orientation: Orientation) -> Self {
+        match (steps(orientation), self.channels) {
+            ([false, false, false], _) => self,
+            (steps, 1) => turned::<1>(&self, steps),
+            (steps, _) => turned::<3>(&self, steps),
+        }
     }
 }
 
@@ -61,7 +65,7 @@ mod tests {
             let (orientation, mut theirs) =
                 (Orientation::from_exif(value).unwrap(), image::DynamicImage::from(image.to_rgb8()));
             theirs.apply_orientation(orientation);
-            assert!(oriented(image, orientation).to_rgb8() == theirs.into_rgb8(), "{value} {channels}");
+            assert!(image.oriented(orientation).to_rgb8() == theirs.into_rgb8(), "{value} {channels}");
         }
     }
 }

@@ -7,7 +7,6 @@ use image::metadata::Orientation;
 
 use super::animation::{self, Player};
 use super::codec::{Metadata, PixelLimit, Source, Stored, damaged, guarded};
-use super::orientation::oriented;
 use super::{generic, jpeg, tiff};
 use crate::{Error, Image, Result};
 
@@ -120,7 +119,7 @@ impl<'a> Pages<'a> {
 }
 
 fn displayed(Stored { image, metadata }: Stored) -> Result<Profiled> {
-    let image = oriented(image, metadata.orientation.unwrap_or(Orientation::NoTransforms));
+    let image = image.oriented(metadata.orientation.unwrap_or(Orientation::NoTransforms));
     // A profile's header names the colour space that it describes.
     let space = if image.channels == 1 { b"GRAY" } else { b"RGB " };
     Ok((image, metadata.profile.filter(|profile| profile.get(16..20) == Some(&space[..]))))

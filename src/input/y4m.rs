@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, Read, Write};
 
+use super::Yuv;
 use crate::pixels::canvas::Canvas;
 use crate::{Error, Image, Result};
 
@@ -102,6 +103,14 @@ impl<R: BufRead> Y4m<R> {
         &self.header
     }
 
+    /// Frames a second, if the stream says.
+    pub fn frame_rate(&self) -> Option<f64> {
+        let mut fields = str::from_utf8(&self.header).ok()?.split_whitespace();
+        let (frames, seconds) = fields.find_map(|field| field.strip_prefix('F'))?.split_once(':')?;
+        Some(frames.parse::<f64>().ok()? / seconds.parse::<f64>().ok()?)
+            .filter(|rate| rate.is_normal() && *rate > 0.0)
+    }
+
     /// The memory that each of its frames takes.
     pub fn frame_bytes(&self) -> usize {
         self.shape.bytes()
@@ -153,35 +162,36 @@ impl Frame {
         let ([width, height], (brightness, colours)) =
             (self.shape.size, self.data.split_at(count(self.shape.size)));
         let Some([[across, _], [wide, high]]) = self.shape.planes().nth(1) else {
-            return Image { data: brightness.into(), width, height, channels: 1, stride: width as usize };
+            return self.brightness();
         };
+        // 4:1:1 goes as 4:2:2, with each sample twice.
+        let doubled = (wide == 4).then(|| Vec::from_iter(colours.iter().flat_map(|&sample| [sample; 2])));
+        let (colours, stride) = doubled.as_deref().map_or((colours, across), |doubled| (doubled, 2 * across));
         let (blues, reds) = colours.split_at(colours.len() / 2);
-        let colours = blues.chunks(across as usize).zip(reds.chunks(across as usize));
-        let (mut data, mut tints) =
-            (vec![0; 3 * brightness.len()], vec![[0_i16; 3]; (across * wide) as usize]);
-        let strips = data.chunks_mut(3 * count([width, high])).zip(brightness.chunks(count([width, high])));
-        for ((out, brightness), (blues, reds)) in strips.zip(colours) {
-            for (tints, (&blue, &red)) in tints.chunks_exact_mut(wide as usize).zip(blues.iter().zip(reds)) {
-                let (blue, red) = (i16::from(blue) - 128, i16::from(red) - 128);
-                tints.fill([(90 * red) >> 6, (-22 * blue - 46 * red) >> 6, (113 * blue) >> 6]);
-            }
-            for (out, brightness) in out.chunks_mut(3 * width as usize).zip(brightness.chunks(width as usize))
-            {
-                out.as_chunks_mut()
-                    .0
-                    .iter_mut()
-                    .zip(brightness)
-                    .for_each(|(pixel, &grey)| *pixel = [grey; 3]);
-                let values = out.iter_mut().zip(tints.as_flattened());
-                values.for_each(|(value, tint)| *value = (i16::from(*value) + tint).clamp(0, 255) as u8);
-            }
-        }
-        Image::packed(data, width, height, 3)
+        let planes = [(brightness, width), (blues, stride), (reds, stride)]
+            .map(|(data, stride)| (data, stride as usize));
+        Yuv::planar([width, height], planes, [wide.min(2), high])
+            .try_into()
+            .expect("the planes have these sizes")
+    }
+
+    /// Its brightness alone, which is not copied.
+    pub fn brightness(&self) -> Image<'_> {
+        self.plane_images().next().expect("every frame has that plane").0
     }
 
     /// Writes the frame as it stands in a stream.
     pub fn write_to(&self, mut out: impl Write) -> io::Result<()> {
         out.write_all(&self.header).and_then(|()| out.write_all(&self.data))
+    }
+
+    /// Each plane as a grey image, with how many times fewer columns and rows it has than the frame.
+    pub(crate) fn plane_images(&self) -> impl Iterator<Item = (Image<'_>, [u32; 2])> {
+        let mut rest = &self.data[..];
+        self.shape.planes().filter_map(move |[size @ [width, height], shrunk]| {
+            let data = rest.split_off(..count(size))?.into();
+            Some((Image { data, width, height, channels: 1, stride: width as usize }, shrunk))
+        })
     }
 
     /// Its brightness, and then its two planes of colour if it has them.

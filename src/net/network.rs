@@ -3,7 +3,8 @@
 use ndarray::{Array3, ArrayView3};
 use rayon::prelude::*;
 
-use crate::{Image, Result};
+use crate::error::in_order;
+use crate::{Cancel, Image, Result};
 
 /// One input, of the kind that its graph's [`Input`](super::Input) says.
 #[derive(Clone, Copy)]
@@ -32,6 +33,11 @@ pub(crate) trait Network: Send + Sync {
     /// The outputs for one input, which is not empty.
     fn feed(&self, feed: Feed<'_>) -> Result<Outputs>;
 
+    /// The same, for an executor that can give up between layers.
+    fn feed_until(&self, feed: Feed<'_>, cancel: &Cancel) -> Result<Outputs> {
+        cancel.check().and_then(|()| self.feed(feed))
+    }
+
     /// The outputs for an image.
     fn run(&self, image: &Image<'_>) -> Result<Outputs> {
         self.feed(Feed::Image(image))
@@ -39,7 +45,6 @@ pub(crate) trait Network: Send + Sync {
 
     /// The outputs for each of many images.
     fn run_all(&self, images: &[Image<'_>]) -> Result<Vec<Outputs>> {
-        let outputs: Vec<_> = images.par_iter().map(|image| self.run(image)).collect();
-        outputs.into_iter().collect()
+        in_order(images.par_iter().map(|image| self.run(image)))
     }
 }

@@ -8,10 +8,12 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use base64::prelude::{BASE64_STANDARD, Engine as _};
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 use safetensors::tensor::{Dtype, Metadata, SafeTensors, TensorView};
-use serde::de::DeserializeOwned;
+use serde::de::{self, DeserializeOwned};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::cpu::{RANGES, calibration};
 use super::params::{Named, little_endian};
@@ -25,7 +27,8 @@ const MOST_BYTES: u64 = 2_000_000_000;
 #[cfg(feature = "train")]
 const NOTES: &str = "run.history";
 
-/// The contents of a weight file, checked for damage. Clones share them.
+/// The contents of a weight file, checked for damage. Clones share them. They are serialised as
+/// the file's bytes in Base64.
 #[derive(Clone)]
 pub struct Weights(Arc<Contents>);
 
@@ -304,6 +307,19 @@ impl Contents {
             self.header.info(name).ok_or_else(|| invalid(format_args!("it has no tensor `{name}`")))?;
         let data = &self.bytes[self.start..][info.data_offsets.0..info.data_offsets.1];
         TensorView::new(info.dtype, info.shape.clone(), data).map_err(damaged)
+    }
+}
+
+impl Serialize for Weights {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&BASE64_STANDARD.encode(self.as_bytes()))
+    }
+}
+
+impl<'de> Deserialize<'de> for Weights {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let bytes = BASE64_STANDARD.decode(String::deserialize(deserializer)?).map_err(de::Error::custom)?;
+        Self::from_bytes(bytes).map_err(de::Error::custom)
     }
 }
 

@@ -7,10 +7,9 @@ use image::RgbImage;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::report::Entry;
 use super::{encode_png, write_atomically};
-use crate::error::in_order;
-use crate::error::{about, require};
+use crate::detections::Entry;
+use crate::error::{about, in_order, require};
 use crate::pixels::straightened;
 use crate::{Image, Region, Result};
 
@@ -101,7 +100,7 @@ impl Cropper {
             let crop =
                 path.strip_prefix(manifest.parent().unwrap_or(manifest)).unwrap_or(path).to_string_lossy();
             let row =
-                Row { crop, image: source.to_string_lossy(), page, region: i, entry: Entry::new(region) };
+                Row { crop, image: source.to_string_lossy(), page, region: i, entry: Entry::from(*region) };
             serde_json::to_writer(&mut rows, &row).map_err(std::io::Error::from)?;
             rows.push(b'\n');
         }

@@ -113,6 +113,8 @@ impl<T> Hold<T> {
             };
             Region::new(region.band.map(|point| point + step), region.score)
         };
-        near.chain(largest).map(|i| moved(track[i])).collect()
+        let mut placed: Vec<_> = near.chain(largest).map(|i| moved(track[i])).collect();
+        placed.dedup();
+        placed
     }
 }

@@ -33,10 +33,7 @@ pub(crate) fn points(corners: &[Point]) -> String {
 pub(crate) fn embedded(image: &Image<'_>, long_side: f32) -> Result<String> {
     let (size, scale) =
         ([image.width, image.height], (long_side / image.width.max(image.height) as f32).min(1.0));
-    let small = resized(
-        image,
-        size.map(|side| ((side as f32 * scale) as u32).max(1)),
-    );
+    let small = resized(image, size.map(|side| ((side as f32 * scale) as u32).max(1)));
     let bytes = jpeg(&small.to_rgb8(), 80)?;
     let ([width, height], data) = (size, BASE64_STANDARD.encode(bytes));
     Ok(format!(

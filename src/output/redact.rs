@@ -1,20 +1,65 @@
 //! Hides text.
 
+use std::str::FromStr;
+
 use image::RgbImage;
+use rayon::prelude::*;
 
 use crate::error::require;
 use crate::geometry::{Band, Point, Rect, polygon};
 use crate::input::Frame;
 use crate::pixels::canvas::{Canvas, Shape, stroke};
-use crate::pixels::resized;
+use crate::pixels::{background, resized, straightened};
 use crate::{Detections, Error, Image, Level, Result};
 
 /// Pixels that are hidden beyond the margin, for the soft edges of small letters.
 const FRINGE: f32 = 2.0;
 /// How much further the margin reaches at the ends, where a letter or a stop is most often left out.
 const ENDS: f32 = 1.0;
-/// Black in the three planes of a frame.
-const BLACK: [u8; 3] = [16, 128, 128];
+
+/// What hidden text is painted with. It parses from `black`, `white`, `#rrggbb`, `background` and `blur`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fill {
+    /// Red, green and blue.
+    Colour([u8; 3]),
+    /// The one colour that is most usual around each text, so that it seems never to have been there.
+    Background,
+    /// A blur, from which text can sometimes be worked out.
+    Blur,
+}
+
+impl Fill {
+    const BLACK: Self = Self::Colour([0; 3]);
+}
+
+impl FromStr for Fill {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let digits = name.strip_prefix('#').unwrap_or(name);
+        let is_hex = digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
+        match (&name.to_ascii_lowercase()[..], u32::from_str_radix(digits, 16).map(u32::to_be_bytes)) {
+            ("black", _) => Ok(Self::BLACK),
+            ("white", _) => Ok(Self::Colour([255; 3])),
+            ("background", _) => Ok(Self::Background),
+            ("blur", _) => Ok(Self::Blur),
+            (_, Ok([_, colour @ ..])) if is_hex => Ok(Self::Colour(colour)),
+            _ => Err(Error::InvalidOption(format!(
+                "unknown fill `{name}`: choose from black, white, #rrggbb, background, blur"
+            ))),
+        }
+    }
+}
+
+/// The values of a colour in the three planes of a frame: those of BT.601 in limited range.
+fn in_planes(colour: [u8; 3]) -> [u8; 3] {
+    let rows = [(16, [66, 129, 25]), (128, [-38, -74, 112]), (128, [112, -94, -18])];
+    rows.map(|(zero, weights)| {
+        let sum: i32 = weights.iter().zip(colour).map(|(weight, value)| weight * i32::from(value)).sum();
+        (zero + ((sum + 128) >> 8)) as u8
+    })
+}
 
 /// Paints over the words and the lines that were found, with a margin.
 ///
@@ -33,12 +78,12 @@ const BLACK: [u8; 3] = [16, 128, 128];
 #[doc(alias("anonymize"))]
 pub struct Redactor {
     margin: f32,
-    blur: bool,
+    fill: Fill,
 }
 
 impl Default for Redactor {
     fn default() -> Self {
-        Self { margin: Self::MARGIN, blur: false }
+        Self { margin: Self::MARGIN, fill: Fill::BLACK }
     }
 }
 
@@ -52,43 +97,79 @@ impl Redactor {
             (0.0..=10.0).contains(&margin),
             "the margin of a redaction must be from 0 to 10 text heights",
         )?;
-        Ok(Self { margin, blur: false })
+        Ok(Self { margin, fill: Fill::BLACK })
     }
 
     /// Blurs in place of a black fill. Text can sometimes be worked out from a blur.
     pub fn with_blur(self, blur: bool) -> Self {
-        Self { blur, ..self }
+        self.with_fill(if blur { Fill::Blur } else { Fill::BLACK })
+    }
+
+    /// Paints with this in place of black.
+    pub fn with_fill(self, fill: Fill) -> Self {
+        Self { fill, ..self }
     }
 
     /// A copy of `image` with the text hidden. It is an error if `found` is of another size.
     pub fn redact(&self, image: &Image<'_>, found: &Detections) -> Result<RgbImage> {
         let (mut picture, size) = (image.to_rgb8(), [image.width, image.height]);
         check_size(found, size)?;
-        self.paint(&mut Canvas { data: &mut picture, size, channels: 3, scale: [1.0; 2] }, found, 0);
+        self.paint(
+            &mut Canvas { data: &mut picture, size, channels: 3, scale: [1.0; 2] },
+            &self.shapes(found),
+            |rgb| rgb,
+        );
         Ok(picture)
     }
 
     /// Hides the text in a frame of video. Its other pixels stay exactly as they are.
     pub fn redact_frame(&self, frame: &mut Frame, found: &Detections) -> Result<()> {
         check_size(found, [frame.width(), frame.height()])?;
-        frame.planes().zip(BLACK).for_each(|(mut plane, black)| self.paint(&mut plane, found, black));
+        let (shapes, planes) = (self.shapes(found), Vec::from_iter(frame.planes()));
+        planes
+            .into_par_iter()
+            .enumerate()
+            .for_each(|(i, mut plane)| self.paint(&mut plane, &shapes, |rgb| [in_planes(rgb)[i]; 3]));
         Ok(())
     }
 
-    fn paint(&self, canvas: &mut Canvas<'_>, found: &Detections, black: u8) {
+    /// Each line and word, and what is to be hidden of the image for it.
+    fn shapes<'a>(&self, found: &'a Detections) -> Vec<(&'a Band, Shape)> {
         let mut regions = found.regions(Level::Line);
         regions.extend(found.lines().flat_map(|line| {
             line.words().iter().map(|word| &word.region).filter(|word| **word != line.region)
         }));
-        for region in regions {
-            let (band, height) = (&region.band, region.band.height().min(region.band.length()));
-            let shape = self.shape(band, height);
-            if self.blur { blur(canvas, &shape, height.max(8.0)) } else { canvas.fill(&shape, black) }
+        regions
+            .into_par_iter()
+            .with_min_len(32)
+            .map(|region| (&region.band, self.shape(&region.band)))
+            .collect()
+    }
+
+    /// `values` gives a colour as the canvas has it.
+    fn paint(&self, canvas: &mut Canvas<'_>, shapes: &[(&Band, Shape)], values: impl Fn([u8; 3]) -> [u8; 3]) {
+        // All are taken before anything is painted.
+        let colour = |(band, _): &(&Band, _)| match self.fill {
+            Fill::Colour(colour) => Some(values(colour)),
+            Fill::Background => {
+                let around =
+                    band.grown(self.margin * size_of_letters(band) + FRINGE).map(|point| canvas.place(point));
+                let sample = straightened(&canvas.image(), &around, [48, 16]);
+                let colour = background(&sample);
+                Some(std::array::from_fn(|channel| colour[channel % colour.len()]))
+            }
+            Fill::Blur => None,
+        };
+        for ((band, shape), colour) in shapes.iter().zip(Vec::from_iter(shapes.iter().map(colour))) {
+            match colour {
+                Some(colour) => canvas.paint(shape, colour),
+                None => blur(canvas, shape, size_of_letters(band).max(8.0)),
+            }
         }
     }
 
-    fn shape(&self, band: &Band, height: f32) -> Shape {
-        let (margin, outline) = (self.margin * height, band.polygon());
+    fn shape(&self, band: &Band) -> Shape {
+        let (margin, outline) = (self.margin * size_of_letters(band), band.polygon());
         // Where an outline crosses itself, what is inside twice would count as outside.
         let outline = if polygon::is_simple(&outline) { outline } else { polygon::hull(&outline) };
         let beyond = ENDS * margin / band.length().max(1.0);
@@ -99,6 +180,10 @@ impl Redactor {
     }
 }
 
+fn size_of_letters(band: &Band) -> f32 {
+    band.height().min(band.length())
+}
+
 /// Leaves no detail that is finer than `cell` of the image's pixels.
 fn blur(canvas: &mut Canvas<'_>, shape: &[Vec<Point>], cell: f32) {
     let ([width, height], channels) = (canvas.size, canvas.channels);
@@ -107,8 +192,7 @@ fn blur(canvas: &mut Canvas<'_>, shape: &[Vec<Point>], cell: f32) {
     if part.width().min(part.height()) < 1.0 {
         return;
     }
-    let image =
-        Image { data: canvas.data[..].into(), width, height, channels, stride: width as usize * channels };
+    let image = canvas.image();
     let (sharp, left, top) = (image.crop_around(part), part.left as usize, part.top as usize);
     let size = [sharp.width, sharp.height];
     let cells = [0, 1].map(|axis| (size[axis] as f32 / (cell * canvas.scale[axis]).max(2.0)).ceil() as u32);

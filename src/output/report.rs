@@ -8,7 +8,8 @@ use std::time::Duration;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
 
-use crate::geometry::Point;
+use super::track::Track;
+use crate::detections::{Document, Entry, rounded};
 use crate::{Detections, Error, Level, Region};
 
 /// What became of one image.
@@ -43,45 +44,36 @@ struct Row<'a> {
 #[derive(Serialize)]
 #[serde(untagged)]
 enum Outcome {
-    Found { width: u32, height: u32, regions: Vec<Entry> },
+    Found(Document),
     Failed { error: String },
 }
 
 #[derive(Serialize)]
-pub(super) struct Entry {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    id: Option<u64>,
-    polygon: Vec<Point>,
-    score: f64,
-    angle: f64,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    words: Vec<Entry>,
-}
-
-pub(super) fn rounded(value: f64, places: i32) -> f64 {
-    // Adding zero turns -0 into 0.
-    (value * 10_f64.powi(places)).round() / 10_f64.powi(places) + 0.0
-}
-
-impl Entry {
-    pub(super) fn new(region: &Region) -> Self {
-        let angle = rounded(region.angle().into(), 1);
-        let angle = if angle == -180.0 { 180.0 } else { angle };
-        Self {
-            id: None,
-            polygon: region.polygon(),
-            score: rounded(region.score.into(), 3),
-            angle,
-            words: Vec::new(),
-        }
-    }
+struct Tracked {
+    id: u64,
+    #[serde(flatten)]
+    entry: Entry,
 }
 
 /// Writes one line of JSON for a frame of video: its number, and its regions with their `ids`.
 pub fn write_tracks(mut out: impl Write, frame: usize, regions: &[&Region], ids: &[u64]) -> io::Result<()> {
     let entries: Vec<_> =
-        regions.iter().zip(ids).map(|(region, &id)| Entry { id: Some(id), ..Entry::new(region) }).collect();
+        regions.iter().zip(ids).map(|(region, &id)| Tracked { id, entry: Entry::from(*region) }).collect();
     writeln!(out, r#"{{"frame":{frame},"regions":{}}}"#, serde_json::to_string(&entries)?)
+}
+
+/// Writes one line of JSON for each of `tracks`: its id, its first and last frame, and their times in
+/// seconds if there is a `frame_rate`.
+pub fn write_spans(mut out: impl Write, tracks: &[Track], frame_rate: Option<f64>) -> io::Result<()> {
+    for track in tracks {
+        let (first, last) = track.frames().into_inner();
+        write!(out, r#"{{"id":{},"first_frame":{first},"last_frame":{last}"#, track.id())?;
+        if let Some((first, last)) = frame_rate.map(|rate| track.seconds(rate).into_inner()) {
+            write!(out, r#","first_time":{first:.3},"last_time":{last:.3}"#)?;
+        }
+        writeln!(out, "}}")?;
+    }
+    Ok(())
 }
 
 impl<'a> Report<'a> {
@@ -113,15 +105,7 @@ impl<'a> Report<'a> {
     /// Writes one line of JSON, in the form that `docs/cli.md` gives.
     pub fn write_jsonl(&self, mut out: impl Write, level: Level) -> io::Result<()> {
         let outcome = match self.result {
-            Ok(found) => {
-                let mut regions: Vec<_> = found.regions(level).into_iter().map(Entry::new).collect();
-                if level == Level::Line {
-                    for (entry, line) in regions.iter_mut().zip(found.lines()) {
-                        entry.words = line.words().iter().map(|word| Entry::new(word)).collect();
-                    }
-                }
-                Outcome::Found { width: found.width(), height: found.height(), regions }
-            }
+            Ok(found) => Outcome::Found(Document::new(found, level)),
             Err(error) => Outcome::Failed { error: error.to_string() },
         };
         let row = Row {

@@ -1,9 +1,13 @@
 //! Follows text from frame to frame.
 
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 
-use crate::Region;
+use rayon::prelude::*;
+
+use super::likeness::Thumbnail;
 use crate::geometry::{Point, Rect, RectIndex, iou};
+use crate::{Image, Region};
 
 /// The IoU that a text must have with where it was expected.
 const IOU_THRESHOLD: f32 = 0.25;
@@ -12,14 +16,37 @@ const JOLT: f32 = 96.0;
 /// Shifts count as the same if they are in the same or the next cell of this many pixels.
 const BIN: f32 = 4.0;
 
+/// A text that moves less than this many pixels a frame stands in place.
+const STILL: f32 = 1.0;
+
+/// One text of a video, from its first sighting to its last so far.
 #[derive(Clone, Debug)]
-struct Track {
+pub struct Track {
     id: u64,
+    frames: RangeInclusive<usize>,
     /// Where it was last seen, moved on since with the picture.
     bounds: Rect,
     /// Pixels a frame.
     velocity: Option<Point>,
     missed: usize,
+    thumbnail: Option<Thumbnail>,
+}
+
+impl Track {
+    /// What [`Tracker::update`] gives for it.
+    pub fn id(&self) -> u64 {
+        self.id
+    }
+
+    /// The first and the last frame in which it was seen, counted from 0.
+    pub fn frames(&self) -> RangeInclusive<usize> {
+        self.frames.clone()
+    }
+
+    /// The times of those, at this many frames a second.
+    pub fn seconds(&self, frame_rate: f64) -> RangeInclusive<f64> {
+        *self.frames.start() as f64 / frame_rate..=*self.frames.end() as f64 / frame_rate
+    }
 }
 
 /// Gives each text in a video an id that stays with it while it moves.
@@ -37,6 +64,8 @@ struct Track {
 #[derive(Clone, Debug)]
 pub struct Tracker {
     tracks: Vec<Track>,
+    ended: Vec<Track>,
+    frame: usize,
     next: u64,
     patience: usize,
     motion: Point,
@@ -46,7 +75,15 @@ pub struct Tracker {
 
 impl Default for Tracker {
     fn default() -> Self {
-        Self { tracks: Vec::new(), next: 0, patience: 15, motion: Point::default(), measured: false }
+        Self {
+            tracks: Vec::new(),
+            ended: Vec::new(),
+            frame: 0,
+            next: 0,
+            patience: 15,
+            motion: Point::default(),
+            measured: false,
+        }
     }
 }
 
@@ -62,8 +99,30 @@ impl Tracker {
     }
 
     /// Takes the regions of the next frame, all of one level, and gives the id of each. Ids count
-    /// up from 0 and are never used again.
+    /// up from 0 and are never used again. It goes by places alone.
     pub fn update(&mut self, regions: &[&Region]) -> Vec<u64> {
+        self.advance(regions, None)
+    }
+
+    /// The same, but a text that takes the place of another in `frame`, as a subtitle does, gets a new id.
+    pub fn update_with(&mut self, frame: &Image<'_>, regions: &[&Region]) -> Vec<u64> {
+        self.advance(regions, Some(frame))
+    }
+
+    /// The tracks that may still go on. At the end of a video, these are the last to end.
+    pub fn tracks(&self) -> &[Track] {
+        &self.tracks
+    }
+
+    /// The tracks that the last update has given up, since they were missed for too long.
+    pub fn ended(&self) -> &[Track] {
+        &self.ended
+    }
+
+    fn advance(&mut self, regions: &[&Region], frame: Option<&Image<'_>>) -> Vec<u64> {
+        let thumbnail =
+            |region: &&Region| Some(Thumbnail::of(frame?, region.band.confined(frame?.bounds())?));
+        let mut thumbnails: Vec<_> = regions.par_iter().with_min_len(16).map(thumbnail).collect();
         let seen: Vec<_> = regions.iter().map(|region| region.bounds()).collect();
         let index = RectIndex::new(seen.iter().copied());
         let motion = self.common_motion(&seen, &index);
@@ -82,12 +141,22 @@ impl Tracker {
                 );
             }
         }
-        pairs.retain(|pair| pair.0 >= IOU_THRESHOLD);
+        let is_replaced = |track: &Track, i: usize| match (frame, &track.thumbnail, &thumbnails[i]) {
+            (Some(frame), Some(old), Some(new))
+                if track.velocity.is_none_or(|step| step.length() < STILL) =>
+            {
+                !old.is_still_in(frame, new, self.motion)
+            }
+            _ => false,
+        };
+        pairs.retain(|&(iou, t, i)| iou >= IOU_THRESHOLD && !is_replaced(&self.tracks[t], i));
         pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
         let (mut ids, mut matches) = (vec![None; seen.len()], vec![None; self.tracks.len()]);
         for (_, t, i) in pairs {
             if ids[i].is_none() && matches[t].is_none() {
                 (ids[i], matches[t]) = (Some(self.tracks[t].id), Some(seen[i]));
+                let track = &mut self.tracks[t];
+                (track.frames, track.thumbnail) = (*track.frames.start()..=self.frame, thumbnails[i].take());
             }
         }
         for (track, found) in self.tracks.iter_mut().zip(matches) {
@@ -101,13 +170,23 @@ impl Tracker {
             track.bounds = found.unwrap_or(track.bounds.moved(expected));
             track.missed = if found.is_some() { 0 } else { track.missed + 1 };
         }
-        self.tracks.retain(|track| track.missed <= self.patience);
-        let mut start = |bounds| {
-            self.tracks.push(Track { id: self.next, bounds, velocity: None, missed: 0 });
+        self.ended = self.tracks.extract_if(.., |track| track.missed > self.patience).collect();
+        let frames = self.frame..=self.frame;
+        self.frame += 1;
+        let mut start = |i: usize| {
+            let (frames, thumbnail) = (frames.clone(), thumbnails[i].take());
+            self.tracks.push(Track {
+                id: self.next,
+                frames,
+                bounds: seen[i],
+                velocity: None,
+                missed: 0,
+                thumbnail,
+            });
             self.next += 1;
             self.next - 1
         };
-        ids.into_iter().zip(seen).map(|(id, bounds)| id.unwrap_or_else(|| start(bounds))).collect()
+        ids.into_iter().enumerate().map(|(i, id)| id.unwrap_or_else(|| start(i))).collect()
     }
 
     /// How the picture as a whole moved into the last frame, and whether that is more than a guess.

@@ -15,8 +15,6 @@ const SECOND_OPINION: f32 = 0.3;
 const DUPLICATE: f32 = 0.25;
 /// Text whose heights differ by more than this factor is not the same text.
 pub(super) const SAME_SIZE: f32 = 2.5;
-/// Certain text that is this many times lower than a candidate that it lies in is text of its own.
-const NESTED: f32 = 5.0;
 /// A score that leaves no doubt.
 const CERTAIN: f32 = 0.9;
 /// Under this multiple of the scan's least height, in the image's own pixels, a candidate scores less.
@@ -101,15 +99,10 @@ impl Merger<'_> {
         let sure = |i: usize| scores[i] >= min_score;
         order.sort_by(|&a, &b| sure(b).cmp(&sure(a)).then(merits[b].total_cmp(&merits[a])));
 
-        // Small print can lie on or in a huge letter.
-        let is_nested = |small: usize, large: usize| {
-            scores[small] > CERTAIN && NESTED * entries[small].height < entries[large].height
-        };
         let is_duplicate = |at: usize, kept: &[usize]| {
-            let i = order[at];
-            let stands =
-                |j: usize| kept.iter().any(|&at| order[at] == j) && !is_nested(i, j) && !is_nested(j, i);
-            rivals[i].iter().filter(|rival| stands(rival.0)).map(|rival| rival.1).sum::<f32>() >= DUPLICATE
+            let standing =
+                rivals[order[at]].iter().filter(|rival| kept.iter().any(|&at| order[at] == rival.0));
+            standing.map(|rival| rival.1).sum::<f32>() >= DUPLICATE
         };
         let scored = |at: usize| {
             let mut word = entries[order[at]].word.clone();

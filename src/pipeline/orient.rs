@@ -3,12 +3,13 @@
 //! A network that has mostly seen upright text takes many an upside-down word for an upright one.
 //! Between the two quarter turns it has no such habit, so there it judges by the letters.
 
+use image::metadata::Orientation;
 use rayon::prelude::*;
 
 use super::scan::scan_all;
 use crate::geometry::{Band, Point, Rect};
 use crate::pixels::straightened;
-use crate::{Candidates, Image, Line, Needs, Result, Scan};
+use crate::{Cancel, Candidates, Image, Line, Needs, Result, Scan};
 
 /// Lines that are shown to the scan at once.
 const BATCH: usize = 64;
@@ -16,8 +17,8 @@ const BATCH: usize = 64;
 const LENGTH: f32 = 6.0;
 /// The height at which it is shown, as a multiple of the scan's least.
 const SHOWN: f32 = 3.2;
-/// A line that seems upright is questioned only if the scan's doubt is above this.
-const DOUBTFUL: f32 = 0.12;
+/// A line that seems upright is questioned only if the scan is less sure than this.
+const SURE: f32 = 0.88;
 /// The weights, beside 1 for the second scan, of the first one and of what parallel lines show.
 const FIRST_SCAN: f32 = 0.4;
 const PARALLELS: f32 = 1.5;
@@ -26,23 +27,23 @@ const USUAL: Point = Point::new(0.1, 0.3);
 /// Lines count as parallel if they are in the same or the next of this many parts of a half turn.
 const SECTORS: usize = 18;
 
-/// Turns round those of `lines` that read better the other way up.
-pub(super) fn orient(scan: &impl Scan, image: &Image<'_>, lines: &mut [Line]) -> Result<()> {
+/// Turns round those of `lines` that read better the other way up, and gives all their direction scores.
+pub(super) fn orient(scan: &impl Scan, image: &Image<'_>, lines: &mut [Line], cancel: &Cancel) -> Result<()> {
     let needs = scan.needs();
-    let doubts: Vec<_> = lines.iter().map(doubt).collect();
-    // Of a method that tells no direction, there is nothing to ask.
-    let in_question =
-        |&i: &usize| doubts[i] < 1.0 && (doubts[i] > DOUBTFUL || lines[i].band.direction().x < 0.85);
     // For each line: positive if it has the right way up, and negative if not.
-    let mut evidence: Vec<_> = doubts.iter().map(|doubt| 1.0 - doubt).collect();
-    let sure: Vec<_> = (0..lines.len()).map(|i| if in_question(&i) { 0.0 } else { evidence[i] }).collect();
+    let mut evidence: Vec<_> = lines.iter().map(first_scan).collect();
+    let sure =
+        |(line, &own): (&Line, &f32)| if own > SURE && line.band.direction().x > 0.85 { own } else { 0.0 };
+    let sure: Vec<_> = lines.iter().zip(&evidence).map(sure).collect();
     // No answer could outweigh a page of lines that surely run the same way.
     let backing = backing(lines, &sure);
-    let open = |&i: &usize| FIRST_SCAN * evidence[i] + backing[i] < 1.0;
-    let questioned: Vec<_> = (0..lines.len()).filter(in_question).filter(open).collect();
+    // Of a method that tells no direction, there is nothing to ask.
+    let in_question =
+        |&i: &usize| evidence[i] > 0.0 && sure[i] == 0.0 && FIRST_SCAN * evidence[i] + backing[i] < 1.0;
+    let questioned: Vec<_> = (0..lines.len()).filter(in_question).collect();
     for batch in questioned.chunks(BATCH) {
         let views: Vec<_> = batch.par_iter().map(|&i| both_ways(image, &lines[i], &needs)).collect();
-        let found = scan_all(scan, views.as_flattened())?;
+        let found = scan_all(scan, views.as_flattened(), cancel)?;
         for ((&i, views), found) in batch.iter().zip(&views).zip(found.chunks(2)) {
             let agreement = (downwards(&views[0], &found[0]) - downwards(&views[1], &found[1])) / 2.0;
             evidence[i] = agreement + FIRST_SCAN * evidence[i];
@@ -50,7 +51,15 @@ pub(super) fn orient(scan: &impl Scan, image: &Image<'_>, lines: &mut [Line]) ->
     }
 
     let backing = self::backing(lines, &evidence);
-    questioned.into_iter().filter(|&i| evidence[i] + backing[i] < 0.0).for_each(|i| lines[i].turn_round());
+    for (i, line) in lines.iter_mut().enumerate().filter(|&(i, _)| evidence[i] != 0.0) {
+        let total = evidence[i] + backing[i];
+        let turned = total < 0.0 && questioned.binary_search(&i).is_ok();
+        if turned {
+            line.turn_round();
+        }
+        let score = if turned { -total } else { total.max(0.0) }.tanh();
+        line.regions_mut().for_each(|region| region.direction_score = score);
+    }
     Ok(())
 }
 
@@ -72,9 +81,9 @@ fn backing(lines: &[Line], evidence: &[f32]) -> Vec<f32> {
     lines.iter().zip(evidence).map(of_line).collect()
 }
 
-fn doubt(line: &Line) -> f32 {
+fn first_scan(line: &Line) -> f32 {
     let length: f32 = line.words.iter().map(|word| word.band.length()).sum();
-    line.words.iter().map(|word| word.doubt * word.band.length()).sum::<f32>() / length
+    line.words.iter().map(|word| word.direction_score * word.band.length()).sum::<f32>() / length
 }
 
 /// The middle of a line, turned so that it should read downwards, and so that it should read upwards.
@@ -87,13 +96,7 @@ fn both_ways(image: &Image<'_>, line: &Line, needs: &Needs) -> [Image<'static>; 
     let [a, b, c, d] = Rect::around([size * 0.5, size * -0.5]).corners().map(place);
     let [width, height] = [size.y, size.x].map(|side| ((side * scale).round() as u32).max(1));
     let down = straightened(image, &Band::from_quad([d, a, b, c]), [width, height]);
-    let mut up = down.data.to_vec();
-    if down.channels == 1 {
-        up.reverse()
-    } else {
-        up.as_chunks_mut::<3>().0.reverse()
-    }
-    let up = Image::packed(up, width, height, down.channels);
+    let up = down.clone().oriented(Orientation::Rotate180);
     [down, up]
 }
 
@@ -104,7 +107,7 @@ fn downwards(view: &Image<'_>, found: &Candidates) -> f32 {
     let (mut sum, mut total) = (0.0, f32::MIN_POSITIVE);
     for region in regions.filter(|region| (region.bounds().left..region.bounds().right).contains(&middle)) {
         let weight = region.band.length() * region.score;
-        (sum, total) = (sum + weight * (1.0 - region.doubt) * region.band.direction().y, total + weight);
+        (sum, total) = (sum + weight * region.direction_score * region.band.direction().y, total + weight);
     }
     sum / total
 }

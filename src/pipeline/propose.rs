@@ -1,25 +1,30 @@
-//! Chooses the views to scan: an image pyramid, and of its finest level only what may have text.
-
-use rayon::prelude::*;
+//! Chooses the views to scan: an image pyramid, and of its larger levels only what may have text.
 
 use super::cover::cover;
 use super::options::Options;
 use super::proposer::{Proposal, Proposer, STRIDE};
 use super::view::{MAX_SCALE, View};
-use super::window::Window;
 use crate::geometry::{Point, Rect};
-use crate::{Image, Needs, Result};
+use crate::{Image, Needs, Request, Result};
 
-/// The finest level has its long side in this range, as far as [`FINEST_SCALES`] allow.
-const FINEST_SIDES: [f32; 2] = [800.0, 896.0];
+/// The finest level has its long side between these, as far as the next two scales allow.
+const SHORTEST: f32 = 800.0;
+const LONGEST: f32 = 896.0;
 /// Shrunk further, the smallest text would leave no trace. Enlarged further, sharp letters would
 /// come apart.
-const FINEST_SCALES: [f32; 2] = [0.7, 2.0];
+const LEAST_SCALE: f32 = 0.7;
+const MOST_SCALE: f32 = 2.0;
+/// The proposal network notices smaller text than a scan can outline.
+const LEAST_PROPOSAL_SCALE: f32 = 0.5;
 /// From one level to the next.
 const STEP: f32 = 3.0;
 
 /// A cell is proposed from this score.
 const THRESHOLD: f32 = 0.3;
+/// Multiples of the scan's least height. Text over the first is left to the next coarser level, and text
+/// under the second to the next finer one.
+const HIGH: f32 = 100.0;
+const LOW: f32 = 1.0;
 /// The context around a cell: some of the level's pixels, and some text heights across and down.
 const CONTEXT: f32 = 4.0;
 const CONTEXT_ACROSS: f32 = 0.5;
@@ -37,61 +42,70 @@ pub(super) fn propose(
     needs: &Needs,
     options: &Options,
     proposer: Option<&Proposer>,
+    request: &Request,
 ) -> Result<Vec<View>> {
     let (long, short) = (image.width.max(image.height) as f32, image.width.min(image.height) as f32);
+    let areas = if request.areas.is_empty() { &[image.bounds()][..] } else { &request.areas };
+    let areas = areas.iter().map(|&area| image.bounds().intersection(area)).filter(|area| !area.is_empty());
     if let Some(scale) = options.fixed_scale(long) {
-        return Ok(vec![View::whole(image, scale)]);
+        return Ok(areas.map(|area| View::of(area, scale)).collect());
     }
-    let mut levels = pyramid(long, short, needs).map(|scale| View::whole(image, scale));
-    let Some(finest) = levels.next() else { return Ok(Vec::new()) };
-    // A small image may be all text, and its patches would have no context.
-    let mut views = match proposer.filter(|_| short * finest.scale >= 8.0 * needs.margin as f32) {
-        Some(proposer) => patches(image, needs, finest, proposer)?,
-        None => vec![View { refinable: true, ..finest }],
-    };
-    views.extend(levels);
+    let fitting = long.clamp(SHORTEST, LONGEST) / long;
+    let finest = fitting.clamp(LEAST_SCALE, MOST_SCALE);
+    let mut views = Vec::new();
+    for level in areas.flat_map(|area| pyramid(area, finest, needs)) {
+        // A small image may be all text, and its patches would have no context.
+        let Some(proposer) = proposer.filter(|_| short * level.scale >= 8.0 * needs.margin as f32) else {
+            views.push(level);
+            continue;
+        };
+        let seen = View { scale: level.scale.min(fitting.max(LEAST_PROPOSAL_SCALE)), ..level };
+        views.extend(patches(level, proposer.proposals(image, seen, THRESHOLD, &request.cancel)?, needs));
+    }
     Ok(views)
 }
 
-/// The scales of the levels, finest first.
-fn pyramid(long: f32, short: f32, needs: &Needs) -> impl Iterator<Item = f32> {
+/// The levels for `area`, finest first.
+fn pyramid(area: Rect, finest: f32, needs: &Needs) -> impl Iterator<Item = View> {
     let (lowest, highest) = (*needs.heights.start(), *needs.heights.end());
-    let finest = long.clamp(FINEST_SIDES[0], FINEST_SIDES[1]) / long;
     // The ranges of height that neighbouring levels serve must overlap well.
     let step = (highest / lowest / 2.0).clamp(1.5, STEP);
     // No text is higher than the short side.
-    let coarser = move |&scale: &f32| (short * scale > 0.6 * highest).then_some(scale / step);
-    std::iter::successors(Some(finest.clamp(FINEST_SCALES[0], FINEST_SCALES[1])), coarser)
-        .filter(move |scale| short * scale >= lowest / 2.0)
+    let short = area.width().min(area.height());
+    let coarser =
+        move |view: &View| (short * view.scale > 0.6 * highest).then_some(View::of(area, view.scale / step));
+    std::iter::successors(Some(View { refinable: true, ..View::of(area, finest) }), coarser)
+        .filter(move |view| short * view.scale >= lowest / 2.0)
 }
 
-/// Views of the parts of `level` in which there may be text.
-fn patches(image: &Image<'_>, needs: &Needs, level: View, proposer: &Proposer) -> Result<Vec<View>> {
-    let with_context = |tile: &Window, proposal: Proposal| {
-        let context = Point::new(CONTEXT_ACROSS, CONTEXT_DOWN) * proposal.height + Point::from([CONTEXT; 2]);
+/// Views of the parts of `level` that have `proposals`.
+fn patches(level: View, mut proposals: Vec<Proposal>, needs: &Needs) -> impl Iterator<Item = View> {
+    // The lowest text that could be found there, in the image's pixels.
+    let lowest = needs.heights.start() / level.scale;
+    proposals.retain(|own| own.height < HIGH * lowest && (level.refinable || own.height > LOW * lowest));
+    let with_context = |proposal: Proposal| {
+        let context = Point::new(CONTEXT_ACROSS, CONTEXT_DOWN) * proposal.height
+            + Point::from([CONTEXT / level.scale; 2]);
         let [first, _, last, _] = proposal.cell.corners();
-        let in_image = |corners: [Point; 2]| Rect::around(corners.map(|corner| tile.to_image(corner)));
-        (in_image([first - context, last + context]), Proposal { cell: in_image([first, last]), ..proposal })
+        (Rect::around([first - context, last + context]), proposal)
     };
-    let of_tile = |tile: &Window| {
-        let proposals = proposer.proposals(&tile.cut(image), THRESHOLD)?;
-        Ok(proposals.into_iter().map(|proposal| with_context(tile, proposal)).collect())
-    };
-    let tiles = Window::new(image, level, 1).tiles(32);
-    let proposals: Vec<Vec<_>> = tiles.par_iter().map(of_tile).collect::<Result<_>>()?;
-
-    let lowest = *needs.heights.start();
-    let view = |(area, mut proposals): (Rect, Vec<Proposal>)| {
+    let view = move |(area, mut proposals): (Rect, Vec<Proposal>)| {
         let score = proposals.iter().map(|proposal| proposal.score).sum::<f32>() / proposals.len() as f32;
         let middle = proposals.len() / 2;
         let height = proposals.select_nth_unstable_by(middle, |a, b| a.height.total_cmp(&b.height)).1.height;
-        let zoomed = score > SURE && height < SMALL * lowest;
+        let zoomed = level.refinable && score > SURE && height < SMALL * lowest;
         let zoom = if zoomed { (CLEAR * lowest / height).clamp(LEAST_ZOOM, MOST_ZOOM) } else { 1.0 };
         // Text at the image's edge has no context there, and would run into its neighbour in a mosaic.
         let inside = level.area.grown(-1.0);
         let isolated = proposals.iter().all(|proposal| inside.union(proposal.cell) == inside);
-        View { area, scale: MAX_SCALE.min(level.scale * zoom), isolated, refinable: !zoomed }
+        View {
+            area,
+            scale: MAX_SCALE.min(level.scale * zoom),
+            isolated,
+            refinable: level.refinable && !zoomed,
+        }
     };
-    let patches = cover(proposals.into_iter().flatten().collect(), level.area, STRIDE / 2.0 / level.scale);
-    Ok(patches.into_iter().map(view).collect())
+    cover(proposals.into_iter().map(with_context).collect(), level.area, STRIDE / 2.0 / level.scale)
+        .into_iter()
+        .map(view)
 }

@@ -1,11 +1,15 @@
 //! The proposal network: for each cell of 8×8 pixels, whether there is text and how high it is.
 
 use ndarray::s;
+use rayon::prelude::*;
 
-use crate::geometry::Rect;
-use crate::net::{Conv, Engine, Graph, Network};
+use super::view::View;
+use super::window::Window;
+use crate::error::in_order;
+use crate::geometry::{Point, Rect};
+use crate::net::{Conv, Engine, Feed, Graph, Network};
 use crate::post::sigmoid;
-use crate::{Image, Precision, Result, Weights};
+use crate::{Cancel, Image, Precision, Result, Weights};
 
 /// What its weight file has in place of a detector's name.
 #[cfg(feature = "train")]
@@ -63,15 +67,33 @@ impl Proposer {
         Self(network.expect("the built-in weights fit their graph"))
     }
 
-    /// The cells of `window` that score over `threshold`.
-    pub(super) fn proposals(&self, window: &Image<'_>, threshold: f32) -> Result<Vec<Proposal>> {
-        let (maps, logit) = (self.0.run(window)?.remove(0), (threshold / (1.0 - threshold)).ln());
-        let proposal = |((y, x), &logit): ((usize, usize), &f32)| Proposal {
-            cell: Rect::new(x as f32 * STRIDE, y as f32 * STRIDE, STRIDE, STRIDE),
-            score: sigmoid(logit),
-            height: UNIT_HEIGHT * maps[[1, y, x]].exp2(),
+    /// The cells of `view` that score over `threshold`, in the image's pixels.
+    pub(super) fn proposals(
+        &self,
+        image: &Image<'_>,
+        view: View,
+        threshold: f32,
+        cancel: &Cancel,
+    ) -> Result<Vec<Proposal>> {
+        let logit = (threshold / (1.0 - threshold)).ln();
+        let of_tile = |tile: &Window| {
+            cancel.check()?;
+            let maps = self.0.feed_until(Feed::Image(&tile.cut(image)), cancel)?.remove(0);
+            let corner = |x: usize, y: usize| tile.to_image(Point::new(x as f32, y as f32) * STRIDE);
+            let proposal = |((y, x), &logit): ((usize, usize), &f32)| Proposal {
+                cell: Rect::around([corner(x, y), corner(x + 1, y + 1)]),
+                score: sigmoid(logit),
+                height: UNIT_HEIGHT * maps[[1, y, x]].exp2() / view.scale,
+            };
+            Ok(maps
+                .slice(s![0, .., ..])
+                .indexed_iter()
+                .filter(|cell| *cell.1 > logit)
+                .map(proposal)
+                .collect())
         };
-        Ok(maps.slice(s![0, .., ..]).indexed_iter().filter(|cell| *cell.1 > logit).map(proposal).collect())
+        let tiles: Vec<Vec<_>> = in_order(Window::new(image, view, 1).tiles(32).par_iter().map(of_tile))?;
+        Ok(tiles.into_iter().flatten().collect())
     }
 }
 

@@ -6,14 +6,19 @@ use super::mosaic::{Mosaic, pack};
 use super::stitch::stitch;
 use super::view::{Levels, Scanned, View};
 use super::window::Window;
-use crate::{Candidates, Error, Image, Result, Scan};
+use crate::{Cancel, Candidates, Error, Image, Result, Scan};
 
 /// Low mosaics stay in cache, and a network parts words better with few strangers in its view.
 const MOSAIC_HEIGHT: u32 = 128;
 /// The pixels that are scanned at once, which bounds the memory in use.
 const BATCH_PIXELS: u64 = 1 << 20;
 
-pub(super) fn scan(scan: &impl Scan, image: &Image<'_>, views: &[View]) -> Result<Vec<Scanned>> {
+pub(super) fn scan(
+    scan: &impl Scan,
+    image: &Image<'_>,
+    views: &[View],
+    cancel: &Cancel,
+) -> Result<Vec<Scanned>> {
     let needs = scan.needs();
     let overlap = (4 * needs.margin.max(16)).next_multiple_of(needs.alignment);
     let (mut windows, mut wholes, mut own, mut shared) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
@@ -30,7 +35,7 @@ pub(super) fn scan(scan: &impl Scan, image: &Image<'_>, views: &[View]) -> Resul
     let mut mosaics = pack(shared, MOSAIC_HEIGHT, needs.alignment);
     mosaics.extend(own.into_iter().map(|(i, size)| Mosaic { size, places: vec![(i, [0; 2])] }));
 
-    let mut found = windows.iter().zip(scan_mosaics(scan, image, &mosaics, &windows)?);
+    let mut found = windows.iter().zip(scan_mosaics(scan, image, &mosaics, &windows, cancel)?);
     let stitched = |(view, count): (View, usize)| {
         let tile =
             |(window, found): (&Window, _)| Scanned { view: View { area: window.area(), ..view }, found };
@@ -45,6 +50,7 @@ fn scan_mosaics(
     image: &Image<'_>,
     mut mosaics: &[Mosaic],
     windows: &[Window],
+    cancel: &Cancel,
 ) -> Result<Vec<Levels>> {
     let mut found = vec![Levels::default(); windows.len()];
     let sizes: Vec<_> = windows.iter().map(Window::size).collect();
@@ -53,11 +59,12 @@ fn scan_mosaics(
             *total += u64::from(mosaic.size[0]) * u64::from(mosaic.size[1]);
             Some(*total)
         });
+        cancel.check()?;
         let batch;
         (batch, mosaics) = mosaics.split_at(totals.take_while(|&total| total <= BATCH_PIXELS).count().max(1));
         let drawn = batch.par_iter().map(|mosaic| (mosaic, mosaic.draw(|i| windows[i].cut(image))));
         let (batch, pictures): (Vec<_>, Vec<_>) = drawn.filter(|(_, picture)| !is_blank(picture)).unzip();
-        for (mosaic, candidates) in batch.into_iter().zip(scan_all(scan, &pictures)?) {
+        for (mosaic, candidates) in batch.into_iter().zip(scan_all(scan, &pictures, cancel)?) {
             for (&(i, _), candidates) in mosaic.places.iter().zip(mosaic.unpack(candidates, &sizes)) {
                 found[i] = windows[i].place(candidates);
             }
@@ -74,8 +81,8 @@ fn is_blank(image: &Image<'_>) -> bool {
 }
 
 /// One result for each of `windows`.
-pub(super) fn scan_all(scan: &impl Scan, windows: &[Image<'_>]) -> Result<Vec<Candidates>> {
-    let found = if windows.is_empty() { Vec::new() } else { scan.scan(windows)? };
+pub(super) fn scan_all(scan: &impl Scan, windows: &[Image<'_>], cancel: &Cancel) -> Result<Vec<Candidates>> {
+    let found = if windows.is_empty() { Vec::new() } else { scan.scan_until(windows, cancel)? };
     if found.len() != windows.len() {
         let cause = format!("the scan gave {} results for {} windows", found.len(), windows.len());
         return Err(Error::Other(cause.into()));

@@ -1,8 +1,9 @@
-//! Keeps the words that the options ask for, and makes their outlines final.
+//! Keeps the words that the options ask for, and makes their outlines and scores final.
 
 use rayon::prelude::*;
 
 use super::options::Options;
+use crate::detections::rounded;
 use crate::geometry::{Band, Point, Rect};
 use crate::{Line, Region, Word};
 
@@ -36,12 +37,14 @@ pub(super) fn select(lines: Vec<Line>, options: &Options, frame: Rect) -> Vec<Li
     };
     let finish = |band: &Band| band.grown(options.margin * band.height()).confined(frame);
     let finished = |line: Line| {
-        let settled = |word: Word| Word::new(Region::new(word.region.band, word.region.score), word.chars);
-        let words: Vec<_> =
-            line.words.into_iter().filter_map(|word| word.map_bands(finish)).map(settled).collect();
+        let words: Vec<_> = line.words.into_iter().filter_map(|word| word.map_bands(finish)).collect();
         let band =
             finish(&line.region.band.grown(LINE_MARGIN)).or_else(|| Some(words.first()?.band.clone()))?;
-        Some(Line::new(Region::new(band, line.region.score), words))
+        let mut line = Line::new(Region { band, ..line.region }, words);
+        for Region { score, direction_score, .. } in line.regions_mut() {
+            [*score, *direction_score] = [*score, *direction_score].map(|own| rounded(own.into(), 3) as f32);
+        }
+        Some(line)
     };
     let parts = lines.into_par_iter().with_min_len(16).flat_map_iter(|line| line.split(wanted, |_, _| false));
     parts.filter_map(finished).collect()

@@ -90,7 +90,7 @@ impl Seams {
             word.chars.iter().filter(|&char| !self.better_seen_elsewhere(*tile, char.bounds()))
         });
         let chars = band.in_order(own_chars.cloned(), Region::band);
-        let doubt = pieces.iter().map(|(_, word)| word.doubt).fold(0.0, f32::max);
-        Word::new(Region { band, score, doubt }, chars)
+        let direction_score = pieces.iter().map(|(_, word)| word.direction_score).fold(1.0, f32::min);
+        Word::new(Region { band, score, direction_score }, chars)
     }
 }

@@ -1,7 +1,7 @@
 //! What the steps hand each other. All is in the image's pixels.
 
+use crate::Word;
 use crate::geometry::Rect;
-use crate::{Image, Word};
 
 /// Text that comes this close to a window's edge, in the window's pixels, may go on beyond it.
 pub(super) const EDGE: f32 = 6.0;
@@ -23,8 +23,8 @@ pub(super) struct View {
 }
 
 impl View {
-    pub(super) fn whole(image: &Image<'_>, scale: f32) -> Self {
-        Self { area: image.bounds(), scale, isolated: false, refinable: false }
+    pub(super) fn of(area: Rect, scale: f32) -> Self {
+        Self { area, scale, isolated: false, refinable: false }
     }
 
     /// How far `rect` is inside those of its edges that are not also edges of `whole`, in its own pixels.

@@ -22,7 +22,8 @@ impl Axis {
         let whole = |length: f64| length.round().max(1.0) as u32;
         let [wanted, most] = [f64::from(to - from), side.into()].map(|own| whole(own * f64::from(scale)));
         let scaled = wanted.checked_next_multiple_of(alignment).unwrap_or(wanted).min(most);
-        let length = if scaled == most { side } else { whole(f64::from(scaled) / f64::from(scale)).min(side) };
+        let length =
+            if scaled == most { side } else { whole(f64::from(scaled) / f64::from(scale)).min(side) };
         let start = ((f64::from(from) + f64::from(to) - f64::from(length)) / 2.0).round() as u32;
         Self { start: start.min(side - length), length, scaled }
     }

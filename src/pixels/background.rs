@@ -4,7 +4,7 @@ use super::image::Image;
 
 /// The median colour along the long sides and of a sample of the inside. Ink is seldom most of
 /// either, and not of both at once.
-fn background<'a>(image: &'a Image<'_>) -> &'a [u8] {
+pub(crate) fn background<'a>(image: &'a Image<'_>) -> &'a [u8] {
     let (width, height) = (image.width as usize, image.height as usize);
     let pixel = |x: usize, y: usize| &image.row(y)[x * image.channels..][..image.channels];
     let sides = |i| {

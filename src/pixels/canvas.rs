@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use image::{Rgb, RgbImage};
 
+use super::image::Image;
 use crate::geometry::{Band, Point, polygon};
 
 pub(crate) struct Canvas<'a> {
@@ -26,6 +27,11 @@ pub(crate) fn stroke(corners: &[Point], radius: f32) -> Shape {
 impl Canvas<'_> {
     pub(crate) fn place(&self, point: Point) -> Point {
         Point::new(point.x * self.scale[0], point.y * self.scale[1])
+    }
+
+    pub(crate) fn image(&self) -> Image<'_> {
+        let ([width, height], channels) = (self.size, self.channels);
+        Image { data: self.data[..].into(), width, height, channels, stride: width as usize * channels }
     }
 
     /// Calls `paint` with each row, run of columns and their values that `shape` covers.
@@ -54,13 +60,22 @@ impl Canvas<'_> {
     pub(crate) fn fill(&mut self, shape: &[Vec<Point>], value: u8) {
         self.runs(shape, |_, _, values| values.fill(value));
     }
+
+    /// A canvas of one channel takes the first of `colour`.
+    pub(crate) fn paint(&mut self, shape: &[Vec<Point>], colour: [u8; 3]) {
+        match self.channels {
+            3 if colour != [colour[0]; 3] => {
+                self.runs(shape, |_, _, values| values.as_chunks_mut().0.fill(colour))
+            }
+            _ => self.fill(shape, colour[0]),
+        }
+    }
 }
 
 /// Paints `shape` on a picture in one colour.
 pub(crate) fn paint(picture: &mut RgbImage, shape: &[Vec<Point>], Rgb(colour): Rgb<u8>) {
     let size = [picture.width(), picture.height()];
-    let mut canvas = Canvas { data: picture, size, channels: 3, scale: [1.0; 2] };
-    canvas.runs(shape, |_, _, values| values.as_chunks_mut().0.fill(colour));
+    Canvas { data: picture, size, channels: 3, scale: [1.0; 2] }.paint(shape, colour);
 }
 
 /// The corners of what passes for a circle.

@@ -16,6 +16,7 @@ use crate::geometry::{Bilinear, Point, Rect};
 /// | a buffer of the `image` crate | `Image::try_from(&buffer)` |
 /// | an `ndarray` view, height × width or height × width × channels | `Image::try_from(view)` |
 /// | raw pixels with a stride | [`Image::from_pixels`] |
+/// | a camera's frame | [`Yuv`](crate::Yuv), and [`Image::oriented`] |
 #[derive(Clone)]
 pub struct Image<'a> {
     pub(crate) data: Cow<'a, [u8]>,
@@ -31,6 +32,18 @@ impl Image<'_> {
     /// An image that owns its rows, which lie end to end.
     pub(crate) fn packed(data: Vec<u8>, width: u32, height: u32, channels: usize) -> Image<'static> {
         Image { data: data.into(), width, height, channels, stride: width as usize * channels }
+    }
+
+    /// The image with pixels of its own, to be kept or sent to another thread. Only borrowed ones are copied.
+    pub fn into_owned(self) -> Image<'static> {
+        let Self { width, height, channels, stride, .. } = self;
+        match self.data {
+            Cow::Owned(data) => Image { data: data.into(), width, height, channels, stride },
+            Cow::Borrowed(_) => {
+                let rows: Vec<_> = (0..height as usize).map(|y| self.row(y)).collect();
+                Image::packed(rows.concat(), width, height, channels)
+            }
+        }
     }
 
     /// Pixels in a row.
@@ -60,7 +73,8 @@ impl Image<'_> {
     /// A view of the pixels that `part` touches, which must lie inside the image and not be empty.
     pub(crate) fn crop_around(&self, part: Rect) -> Image<'_> {
         let (left, top) = (part.left as u32, part.top as u32);
-        let (right, bottom) = (self.width.min(part.right.ceil() as u32), self.height.min(part.bottom.ceil() as u32));
+        let (right, bottom) =
+            (self.width.min(part.right.ceil() as u32), self.height.min(part.bottom.ceil() as u32));
         self.crop(left, top, right - left, bottom - top)
     }
 

@@ -6,7 +6,7 @@ mod image;
 mod resize;
 mod warp;
 
-pub(crate) use self::background::{bordered, has_plain_background, on_background};
+pub(crate) use self::background::{background, bordered, has_plain_background, on_background};
 pub use self::image::Image;
 pub(crate) use self::image::luma;
 pub(crate) use self::resize::resized;

@@ -1,6 +1,8 @@
 //! Resizes images with a triangle filter, straight from rows of any stride.
 
-use pic_scale::{ImageSize, ImageStore, ImageStoreMut, PicScaleError, Resampling, ResamplingFunction, Scaler};
+use pic_scale::{
+    ImageSize, ImageStore, ImageStoreMut, PicScaleError, Resampling, ResamplingFunction, Scaler,
+};
 
 use super::image::Image;
 

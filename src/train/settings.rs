@@ -303,7 +303,7 @@ impl Settings {
                 "random weights can't be frozen: unset `freeze_encoder` and `freeze_norm`",
             ),
             (
-                sources().all(|source| source.level != Some(Level::Char)),
+                sources().all(|source| !matches!(source.level, Some(Level::Char | Level::Block))),
                 "labels are taken as words or as lines",
             ),
             (

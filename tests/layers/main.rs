@@ -17,7 +17,7 @@ const SOURCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src");
 const ORDER: [&[&str]; 12] = [
     &["geometry"],
     &["pixels"],
-    &["error.rs", "macros", "detections.rs", "detector.rs"],
+    &["error.rs", "macros", "detections", "request.rs", "detector.rs"],
     &["input"],
     &["net"],
     &["post"],

@@ -19,7 +19,7 @@ use super::sketch::{GREEN, RED, Sketch};
 use crate::error::require;
 use crate::geometry::suppress;
 use crate::post::{Component, Components};
-use crate::{Candidates, Device, Image, Needs, Options, Passes, Result, Scan, Stage};
+use crate::{Cancel, Candidates, Device, Image, Needs, Options, Passes, Result, Stage};
 
 const MIN_SCORE: f32 = 0.3;
 /// Rows that score less are not even doubtful.
@@ -44,11 +44,11 @@ impl Bitplane {
     pub fn with_constants(constants: BitplaneConstants, options: &Options) -> Result<Self> {
         require(options.weights.is_none(), &format!("`{}` takes no weights", Kind::Bitplane))?;
         require(
-            options.engine.device == Device::Cpu,
+            options.engine().device == Device::Cpu,
             &format!("`{}` has no network to run on a GPU", Kind::Bitplane),
         )?;
         constants.check()?;
-        Ok(Self(Passes::new(BitplaneScan(constants), options)?))
+        Ok(Self(Passes::new(BitplaneScan(constants), options)?.into()))
     }
 }
 
@@ -116,7 +116,8 @@ impl BitplaneConstants {
 }
 
 impl BitplaneScan {
-    fn candidates(&self, window: &Image<'_>) -> Candidates {
+    fn candidates(&self, window: &Image<'_>, cancel: &Cancel) -> Result<Candidates> {
+        cancel.check()?;
         let constants = &self.0;
         let mut rows = rows(window, constants);
         rows.retain(|row| row.line.score > HOPELESS);
@@ -126,10 +127,10 @@ impl BitplaneScan {
         let bounds: Vec<_> = rows.iter().map(|row| row.line.band.bounds()).collect();
         let kept = suppress(&bounds, |i, kept| kept.iter().any(|&j| band(i).ioa(band(j)) > DUPLICATE));
         let rows = kept.iter().map(|&i| &rows[i]);
-        Candidates::new(
+        Ok(Candidates::new(
             rows.clone().flat_map(|row| row.words(constants)),
             rows.map(|row| row.line.clone()).collect(),
-        )
+        ))
     }
 
     fn stages(&self, window: &Image<'_>) -> Result<Vec<Stage>> {
@@ -160,14 +161,8 @@ impl BitplaneScan {
             contours.named("contours"),
         ])
     }
-}
 
-impl Scan for BitplaneScan {
     fn needs(&self) -> Needs {
         Needs::default().with_heights(9.0..=100.0).with_min_score(MIN_SCORE)
-    }
-
-    fn scan(&self, windows: &[Image<'_>]) -> Result<Vec<Candidates>> {
-        Ok(windows.par_iter().map(|window| self.candidates(window)).collect())
     }
 }

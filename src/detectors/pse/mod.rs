@@ -5,13 +5,11 @@ mod network;
 #[cfg(feature = "train")]
 mod training;
 
-use rayon::prelude::*;
-
 use self::config::Config;
 use super::kernel_head::KernelNetwork;
 use super::learned::{Loaded, learned_detector};
 use crate::post::KernelMaps;
-use crate::{Candidates, Image, Needs, Result, Scan, Stage};
+use crate::{Cancel, Candidates, Image, Needs, Result, Stage};
 
 /// For weights that have no score threshold of their own.
 const MIN_SCORE: f32 = 0.68;
@@ -28,7 +26,7 @@ impl Pse {
     /// or else shrunk to at most 1280 pixels.
     pub fn maps(&self, image: &Image<'_>) -> Result<KernelMaps> {
         let (window, pixel) = self.0.overview(image);
-        self.0.scan().0.maps(&window, pixel)
+        self.0.scan().0.maps(&window, pixel, &Cancel::default())
     }
 }
 
@@ -44,17 +42,13 @@ impl PseScan {
     fn stages(&self, window: &Image<'_>) -> Result<Vec<Stage>> {
         self.0.stages(window)
     }
-}
 
-impl Scan for PseScan {
     fn needs(&self) -> Needs {
         let min_score = self.0.fitted.min_score.unwrap_or(MIN_SCORE);
         Needs::default().with_alignment(network::ALIGNMENT as u32).with_margin(32).with_min_score(min_score)
     }
 
-    fn scan(&self, windows: &[Image<'_>]) -> Result<Vec<Candidates>> {
-        let candidates = |window| Ok(self.0.maps(window, [1.0; 2])?.candidates());
-        let found: Vec<_> = windows.par_iter().map(candidates).collect();
-        found.into_iter().collect()
+    fn candidates(&self, window: &Image<'_>, cancel: &Cancel) -> Result<Candidates> {
+        Ok(self.0.maps(window, [1.0; 2], cancel)?.candidates())
     }
 }

@@ -18,7 +18,7 @@ use super::learned::{Loaded, learned_detector};
 use super::sketch::{BLUE, GREEN, ORANGE, RED, Sketch};
 use crate::geometry::Rect;
 use crate::net::{Feed, Network};
-use crate::{Candidates, Error, Image, Needs, Region, Result, Scan, Stage};
+use crate::{Cancel, Candidates, Error, Image, Needs, Region, Result, Stage};
 
 const MIN_SCORE: f32 = 0.85;
 /// A window has at most one region of interest for this many pixels.
@@ -57,9 +57,10 @@ struct Intermediates {
 }
 
 impl SiftScan {
-    fn regress(&self, pyramid: &Pyramid, views: &[RotatedBox]) -> Result<Vec<Prediction>> {
+    fn regress(&self, pyramid: &Pyramid, views: &[RotatedBox], cancel: &Cancel) -> Result<Vec<Prediction>> {
         let mut predictions = Vec::new();
         for views in views.chunks(PATCHES) {
+            cancel.check()?;
             let patches: Vec<_> =
                 views.par_iter().with_min_len(4).map(|&view| pyramid.patch(view, self.patch_rows)).collect();
             let features: Vec<_> = self
@@ -84,7 +85,8 @@ impl SiftScan {
         Ok(predictions)
     }
 
-    fn work(&self, window: &Image<'_>) -> Result<Intermediates> {
+    fn work(&self, window: &Image<'_>, cancel: &Cancel) -> Result<Intermediates> {
+        cancel.check()?;
         let grey = window.to_luma8();
         let (cells, most) = (Cells::of(&grey), 32 + grey.len() / PIXELS_A_REGION);
         if cells.keypoints.is_empty() {
@@ -94,13 +96,13 @@ impl SiftScan {
         let mut regions = cells.regions(&cells.logits(votes.as_slice().unwrap_or_default()));
         regions.truncate(most);
         let pyramid = Pyramid::new(grey);
-        let mut predictions = self.regress(&pyramid, &regions)?;
+        let mut predictions = self.regress(&pyramid, &regions, cancel)?;
         for least in REFINEMENTS {
             let views: Vec<_> = promising(predictions, least)
                 .iter()
                 .map(|prediction| prediction.rotated_box.view())
                 .collect();
-            predictions = self.regress(&pyramid, &views)?;
+            predictions = self.regress(&pyramid, &views, cancel)?;
         }
         predictions.retain(|prediction| prediction.fit > 0.05);
         Ok(Intermediates { cells, regions, words: distinct(predictions) })
@@ -108,7 +110,7 @@ impl SiftScan {
 
     fn stages(&self, window: &Image<'_>) -> Result<Vec<Stage>> {
         let (work, [mut keypoints, mut regions, mut boxes]) =
-            (self.work(window)?, [(); 3].map(|()| Sketch::dimmed(window)));
+            (self.work(window, &Cancel::default())?, [(); 3].map(|()| Sketch::dimmed(window)));
         for keypoint in &work.cells.keypoints {
             keypoints.ring(
                 keypoint.centre,
@@ -124,18 +126,13 @@ impl SiftScan {
         });
         Ok(vec![keypoints.named("keypoints"), regions.named("regions"), boxes.named("boxes")])
     }
-}
 
-impl Scan for SiftScan {
     fn needs(&self) -> Needs {
         Needs::default().with_margin(32).with_heights(9.0..=110.0).with_min_score(MIN_SCORE)
     }
 
-    fn scan(&self, windows: &[Image<'_>]) -> Result<Vec<Candidates>> {
+    fn candidates(&self, window: &Image<'_>, cancel: &Cancel) -> Result<Candidates> {
         let word = |prediction: Prediction| Region::new(prediction.rotated_box.band(), prediction.fit);
-        let candidates =
-            |window| Ok(Candidates::new(self.work(window)?.words.into_iter().map(word), Vec::new()));
-        let found: Vec<_> = windows.par_iter().map(candidates).collect();
-        found.into_iter().collect()
+        Ok(Candidates::new(self.work(window, cancel)?.words.into_iter().map(word), Vec::new()))
     }
 }

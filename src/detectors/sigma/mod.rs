@@ -6,7 +6,6 @@ mod network;
 mod training;
 
 use ndarray::{Array2, Axis};
-use rayon::prelude::*;
 
 use self::network::Config;
 use super::design::Design;
@@ -15,7 +14,7 @@ use super::learned::{Loaded, learned_detector};
 use super::sketch::Sketch;
 use crate::net::{Engine, Graph, Input, Network};
 use crate::post::{Component, Components, KernelMaps, sigmoid, threshold};
-use crate::{Candidates, Image, Needs, Region, Result, Scan, Stage};
+use crate::{Cancel, Candidates, Image, Needs, Region, Result, Stage};
 
 /// For weights that have no score threshold of their own.
 const MIN_SCORE: f32 = 0.6;
@@ -33,7 +32,7 @@ impl Sigma {
     /// As [`Pse::maps`](crate::Pse::maps). It is an error with the `paper` config, which has no kernels.
     pub fn maps(&self, image: &Image<'_>) -> Result<KernelMaps> {
         let (window, pixel) = self.0.overview(image);
-        self.0.scan().unet.maps(&window, pixel)
+        self.0.scan().unet.maps(&window, pixel, &Cancel::default())
     }
 }
 
@@ -55,9 +54,9 @@ fn first_map(network: &dyn Network, window: &Image<'_>) -> Result<Array2<f32>> {
 }
 
 impl SigmaScan {
-    fn candidates(&self, window: &Image<'_>) -> Result<Candidates> {
+    fn candidates(&self, window: &Image<'_>, cancel: &Cancel) -> Result<Candidates> {
         if !self.one_mask {
-            return Ok(self.unet.maps(window, [1.0; 2])?.candidates());
+            return Ok(self.unet.maps(window, [1.0; 2], cancel)?.candidates());
         }
         let logits = first_map(&*self.unet.network, window)?;
         let word = |component: &Component| {
@@ -86,16 +85,9 @@ impl SigmaScan {
         }
         Ok(stages)
     }
-}
 
-impl Scan for SigmaScan {
     fn needs(&self) -> Needs {
         let min_score = self.unet.fitted.min_score.unwrap_or(MIN_SCORE);
         Needs::default().with_alignment(network::ALIGNMENT as u32).with_margin(32).with_min_score(min_score)
-    }
-
-    fn scan(&self, windows: &[Image<'_>]) -> Result<Vec<Candidates>> {
-        let found: Vec<_> = windows.par_iter().map(|window| self.candidates(window)).collect();
-        found.into_iter().collect()
     }
 }

@@ -21,7 +21,7 @@ use super::learned::{Loaded, learned_detector};
 use super::sketch::{BLUE, GREEN, ORANGE, RED, Sketch};
 use crate::net::{Feed, Network};
 use crate::post::{connected, sigmoid};
-use crate::{Candidates, Error, Image, Needs, Options, Region, Result, Scan, Stage, Word};
+use crate::{Cancel, Candidates, Error, Image, Needs, Options, Region, Result, Stage, Word};
 
 const MIN_SCORE: f32 = 0.82;
 /// The logits above which two characters are in one word, and in one line.
@@ -115,10 +115,10 @@ impl Linked {
 
 impl UnetScan {
     /// Also returns the maps.
-    fn link(&self, window: &Image<'_>) -> Result<(Linked, Array3<f32>)> {
+    fn link(&self, window: &Image<'_>, cancel: &Cancel) -> Result<(Linked, Array3<f32>)> {
         let [maps, features] = self
             .unet
-            .run(window)?
+            .feed_until(Feed::Image(window), cancel)?
             .try_into()
             .map_err(|_| Error::Network("it must have two outputs".into()))?;
         let characters = characters(maps.view());
@@ -129,6 +129,7 @@ impl UnetScan {
             let feature_maps = FeatureMaps { maps: maps.view(), features: features.view() };
             let appearances = feature_maps.appearances(&characters);
             for pivots in pivots.chunks(PIVOTS) {
+                cancel.check()?;
                 let logits = gcn
                     .feed(Feed::Values(
                         feature_maps.graphs(&characters, &appearances, &neighbours, pivots).view(),
@@ -155,7 +156,7 @@ impl UnetScan {
     }
 
     fn stages(&self, window: &Image<'_>) -> Result<Vec<Stage>> {
-        let (linked, maps) = self.link(window)?;
+        let (linked, maps) = self.link(window, &Cancel::default())?;
         let heat =
             Sketch::dimmed(window).glowing(maps.index_axis(Axis(0), map::HEAT).mapv(sigmoid).view(), STRIDE);
         let (mut boxes, mut graph) = (Sketch::dimmed(window), Sketch::dimmed(window));
@@ -174,20 +175,14 @@ impl UnetScan {
         linked.characters.iter().for_each(|character| graph.ring(character.centre, 2.0, ORANGE));
         Ok(vec![heat.named("heat"), boxes.named("characters"), graph.named("graph")])
     }
-}
 
-impl Scan for UnetScan {
     fn needs(&self) -> Needs {
         Needs::default().with_alignment(network::ALIGNMENT as u32).with_margin(32).with_min_score(MIN_SCORE)
     }
 
-    fn scan(&self, windows: &[Image<'_>]) -> Result<Vec<Candidates>> {
-        let candidates = |window| {
-            let (linked, _) = self.link(window)?;
-            let (words, lines) = rayon::join(|| linked.groups(0), || linked.groups(1));
-            Ok(Candidates::new(words, lines.into_iter().map(|line| line.region).collect()))
-        };
-        let found: Vec<_> = windows.par_iter().map(candidates).collect();
-        found.into_iter().collect()
+    fn candidates(&self, window: &Image<'_>, cancel: &Cancel) -> Result<Candidates> {
+        let (linked, _) = self.link(window, cancel)?;
+        let (words, lines) = rayon::join(|| linked.groups(0), || linked.groups(1));
+        Ok(Candidates::new(words, lines.into_iter().map(|line| line.region).collect()))
     }
 }

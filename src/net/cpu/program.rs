@@ -18,7 +18,7 @@ use super::sigma::{AXES, by_axes};
 use super::tensor::{Aligned, Layout, Source};
 use crate::net::params::ConvParams;
 use crate::net::{Feed, Graph, Network, Outputs, Tensors};
-use crate::{Error, Result};
+use crate::{Cancel, Error, Result};
 
 /// One slot of memory for each of the plan's.
 type Workspace = Vec<Aligned>;
@@ -94,7 +94,7 @@ impl<M: Microkernel, const VECTORS: usize, const PIXELS: usize> Program<M, VECTO
         self.spare.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn run_in(&self, slots: &mut Workspace, feed: Feed<'_>) -> Outputs {
+    fn run_in(&self, slots: &mut Workspace, feed: Feed<'_>, cancel: &Cancel) -> Result<Outputs> {
         let size = feed.size();
         let [height, width] = self.graph.padded(size);
         let buffers = &self.plan.buffers;
@@ -118,6 +118,7 @@ impl<M: Microkernel, const VECTORS: usize, const PIXELS: usize> Program<M, VECTO
             Feed::Values(values) => import_values::<M>(values, input, layouts[0]),
         }
         for (i, (step, (filters, requantization))) in self.plan.steps.iter().zip(&self.packed).enumerate() {
+            cancel.check()?;
             let (slot, layout) = (buffers[i + 1].slot, layouts[i + 1]);
             let mut memory = std::mem::take(&mut slots[slot]);
             let out = memory.reserve(layout.values());
@@ -147,7 +148,7 @@ impl<M: Microkernel, const VECTORS: usize, const PIXELS: usize> Program<M, VECTO
             slots[slot] = memory;
         }
         let outputs = self.plan.outputs.iter().zip(&self.graph.outputs);
-        outputs
+        Ok(outputs
             .map(|(output, &node)| {
                 let source = self.source(slots, &layouts, output.view);
                 let cells = size.map(|side| side.div_ceil(self.graph.layer(node).stride));
@@ -156,7 +157,7 @@ impl<M: Microkernel, const VECTORS: usize, const PIXELS: usize> Program<M, VECTO
                 let export = if output.shuffled { export::<M, 2> } else { export::<M, 1> };
                 export(self.simd, source, quantization, cells)
             })
-            .collect()
+            .collect())
     }
 
     fn source<'a>(&self, slots: &'a Workspace, layouts: &[Layout], view: View) -> Source<'a, M::Value> {
@@ -167,6 +168,10 @@ impl<M: Microkernel, const VECTORS: usize, const PIXELS: usize> Program<M, VECTO
 
 impl<M: Microkernel, const VECTORS: usize, const PIXELS: usize> Network for Program<M, VECTORS, PIXELS> {
     fn feed(&self, feed: Feed<'_>) -> Result<Outputs> {
+        self.feed_until(feed, &Cancel::default())
+    }
+
+    fn feed_until(&self, feed: Feed<'_>, cancel: &Cancel) -> Result<Outputs> {
         let pixels = feed.size().iter().product();
         // The smallest that will do, so that they don't all grow to the size of the largest window.
         let (served, mut slots) = {
@@ -176,13 +181,13 @@ impl<M: Microkernel, const VECTORS: usize, const PIXELS: usize> Network for Prog
         };
         slots.resize_with(self.plan.slots, Aligned::default);
         // Entering the pool once saves a sleep and a wake-up at every step.
-        let outputs = rayon::scope(|_| self.run_in(&mut slots, feed));
+        let outputs = rayon::scope(|_| self.run_in(&mut slots, feed, cancel));
         let mut spare = self.spare();
         let place = spare.partition_point(|other| other.0 <= served.max(pixels));
         spare.insert(place, (served.max(pixels), slots));
         if spare.len() > rayon::current_num_threads() {
             spare.remove(0);
         }
-        Ok(outputs)
+        outputs
     }
 }

@@ -17,12 +17,16 @@ named_enum! {
         Icdar2015 = "icdar2015",
         /// A submission to ICDAR MLT: four corners and a score.
         Mlt = "mlt",
-        /// PAGE XML 2019, with both lines and words.
+        /// PAGE XML 2019, with regions, lines, words and the reading order.
         Page = "page",
         /// The image with outlines over it.
         Svg = "svg",
         /// A grey PNG that is white on text and black elsewhere.
         Mask = "mask",
+        /// hOCR 1.2, with paragraphs, lines and words.
+        Hocr = "hocr",
+        /// ALTO 4.4, with blocks, lines and words.
+        Alto = "alto",
     }
 }
 
@@ -36,6 +40,8 @@ impl Format {
             Self::LabelMe => ["", "json"],
             Self::Icdar2013 | Self::Icdar2015 | Self::Mlt => ["res_", "txt"],
             Self::Page => ["", "xml"],
+            Self::Hocr => ["", "hocr"],
+            Self::Alto => ["", "alto.xml"],
             Self::Svg => ["", "svg"],
             Self::Mask => ["", "mask.png"],
         }

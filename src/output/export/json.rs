@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::Export;
+use crate::detections::rounded;
 use crate::geometry::Point;
-use crate::output::report::rounded;
 use crate::{Error, Region, Result};
 
 /// The outline without the digits that an f32 gains as an f64.

@@ -1,12 +1,16 @@
 //! Detections in the formats of other tools. `docs/exports.md` describes each.
 
+mod alto;
 mod format;
+mod hocr;
 mod json;
+mod layout;
 mod list;
 mod mask;
+mod page;
 mod record;
+mod svg;
 mod write;
-mod xml;
 
 pub use self::format::Format;
 #[cfg(feature = "train")]

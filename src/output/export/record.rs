@@ -24,7 +24,7 @@ impl<'a> Export<'a> {
     }
 
     pub(super) fn frame(self) -> Rect {
-        Rect::new(0.0, 0.0, self.found.width() as f32, self.found.height() as f32)
+        self.found.frame()
     }
 
     /// The image's path as labels give it.

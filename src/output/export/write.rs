@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use image::ExtendedColorType;
 
-use super::{Export, Format, LabelList, json, mask, xml};
+use super::{Export, Format, LabelList, alto, hocr, json, mask, page, svg};
 use crate::error::about;
 use crate::geometry::Point;
 use crate::output::encode::png;
@@ -31,7 +31,7 @@ impl Format {
 
     fn says_the_same(self, old: &[u8], new: &[u8]) -> bool {
         old == new
-            || (self == Self::Page && xml::undated(old).is_some_and(|old| Some(old) == xml::undated(new)))
+            || (self == Self::Page && page::undated(old).is_some_and(|old| Some(old) == page::undated(new)))
     }
 }
 
@@ -55,8 +55,10 @@ impl Export<'_> {
             Format::Mlt => submission(|region| {
                 [whole_numbers(&region.quad()), vec![format!("{:.3}", region.score)]].concat()
             }),
-            Format::Page => xml::page(self)?,
-            Format::Svg => xml::svg(self, image)?,
+            Format::Page => page::page(self)?,
+            Format::Hocr => hocr::hocr(self)?,
+            Format::Alto => alto::alto(self)?,
+            Format::Svg => svg::svg(self, image)?,
             Format::Mask => {
                 let mask = mask(self.found, self.level);
                 return Ok(png(&mask, mask.dimensions(), ExtendedColorType::L8, None)?);

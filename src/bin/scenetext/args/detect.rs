@@ -39,6 +39,10 @@ pub struct Hiding {
     #[arg(long)]
     blur: bool,
 
+    /// What to paint with: black, white, #rrggbb, or background for the colour around each text.
+    #[arg(long, value_name = "COLOUR", conflicts_with = "blur")]
+    fill: Option<String>,
+
     /// Hide this much more on all sides, as a fraction of the text's height.
     #[arg(long, value_name = "FRACTION", default_value_t = Redactor::MARGIN)]
     redact_margin: f32,
@@ -46,7 +50,8 @@ pub struct Hiding {
 
 impl Hiding {
     pub fn redactor(&self) -> Result<Redactor> {
-        Ok(Redactor::new(self.redact_margin)?.with_blur(self.blur))
+        let redactor = Redactor::new(self.redact_margin)?.with_blur(self.blur);
+        self.fill.as_ref().map_or(Ok(redactor), |fill| Ok(redactor.with_fill(fill.parse()?)))
     }
 }
 
@@ -148,6 +153,7 @@ impl Detect {
             Some(_) if self.resume.is_some() => "--resume writes JSON Lines, and no other format".into(),
             None if self.out.is_some() => "--out is for exports: choose one with --format".into(),
             _ if self.hiding.blur && self.redact.is_none() => "--blur needs --redact DIR".into(),
+            _ if self.hiding.fill.is_some() && self.redact.is_none() => "--fill needs --redact DIR".into(),
             _ => {
                 self.format = if self.resume.is_some() { Format::Jsonl } else { self.format };
                 return Ok(());

@@ -67,7 +67,7 @@ pub struct Video {
     redact: bool,
 
     /// Don't hide the text, but outline it in a colour for each id.
-    #[arg(long, conflicts_with_all = ["redact", "blur", "redact_margin", "hold"])]
+    #[arg(long, conflicts_with_all = ["redact", "blur", "fill", "redact_margin", "hold"])]
     pub draw: bool,
 
     /// Keep text hidden for this many frames before and after each in which it is found.
@@ -80,6 +80,10 @@ pub struct Video {
     /// Write a line of JSON for each frame, with its regions and their ids.
     #[arg(long, value_name = "FILE")]
     pub tracks: Option<PathBuf>,
+
+    /// Write a line of JSON for each id, with its first and last frame and their times.
+    #[arg(long, value_name = "FILE")]
+    pub spans: Option<PathBuf>,
 
     /// What to outline, and to give ids to.
     #[arg(long, default_value_t, value_parser = one_of!(Level))]

@@ -1,52 +1,30 @@
-//! What a detector finds: lines, their words, and their characters where the method knows them.
+//! A piece of text: a line, a word or a character.
 
+use std::iter::once;
 use std::ops::Deref;
 
-use serde::{Deserialize, Serialize};
-
 use crate::geometry::{Band, Point, Rect, RotatedRect};
-use crate::macros::named_enum;
-
-named_enum! {
-    /// A unit of text.
-    #[derive(Default)]
-    Level, "level" {
-        /// Words.
-        #[default]
-        Word = "word",
-        /// Lines.
-        Line = "line",
-        /// Characters, which not every method finds.
-        Char = "char",
-    }
-}
 
 /// Where a piece of text is, in the displayed image's pixels, and how sure the detector is of it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[doc(alias("instance", "text_box"))]
 pub struct Region {
     pub(crate) band: Band,
     pub(crate) score: f32,
-    /// Of the reading direction. It is settled by the time that a user sees the region.
-    #[serde(skip, default = "unknown")]
-    pub(crate) doubt: f32,
-}
-
-fn unknown() -> f32 {
-    1.0
+    pub(crate) direction_score: f32,
 }
 
 impl Region {
     /// A region with a score from 0 to 1.
     pub fn new(band: Band, score: f32) -> Self {
-        Self { band, score, doubt: unknown() }
+        Self { band, score, direction_score: 0.0 }
     }
 
     /// For a [`Scan`](crate::Scan) that can tell which way up text is: how sure it is that the band
     /// has the right way up, from 0 to 1. Lines that it is not sure of are shown to it again, both
     /// ways up.
     pub fn with_direction_score(self, score: f32) -> Self {
-        Self { doubt: 1.0 - score.clamp(1e-3, 1.0), ..self }
+        Self { direction_score: score.clamp(1e-3, 1.0), ..self }
     }
 
     /// The top and bottom edges.
@@ -87,14 +65,19 @@ impl Region {
     pub fn angle(&self) -> f32 {
         self.band.angle()
     }
+
+    /// How sure the detector is that the text reads the way of [`Self::angle`] and is not upside down:
+    /// from 0, for a guess or a method that can't tell, to 1.
+    #[doc(alias("orientation", "cls_score"))]
+    pub fn direction_score(&self) -> f32 {
+        self.direction_score
+    }
 }
 
 /// A word. It has all the methods of [`Region`].
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Word {
-    #[serde(flatten)]
     pub(crate) region: Region,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) chars: Vec<Region>,
 }
 
@@ -131,10 +114,9 @@ impl Deref for Word {
 }
 
 /// A line of one or more words. It has all the methods of [`Region`].
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[doc(alias("TextLine"))]
 pub struct Line {
-    #[serde(flatten)]
     pub(crate) region: Region,
     pub(crate) words: Vec<Word>,
 }
@@ -151,11 +133,15 @@ impl Line {
         &self.words
     }
 
+    /// Its own region, and those of its words and their characters.
+    pub(crate) fn regions_mut(&mut self) -> impl Iterator<Item = &mut Region> {
+        let words = self.words.iter_mut().flat_map(|Word { region, chars }| once(region).chain(chars));
+        once(&mut self.region).chain(words)
+    }
+
     /// Makes the line read from its other end.
     pub(crate) fn turn_round(&mut self) {
-        self.region.band = self.band.reversed();
-        let words = self.words.drain(..).filter_map(|word| word.map_bands(|band| Some(band.reversed())));
-        self.words = words.collect();
+        self.regions_mut().for_each(|region| region.band = region.band.reversed());
         self.reverse_order();
     }
 
@@ -168,7 +154,7 @@ impl Line {
     /// is dropped, and between neighbours that are `apart`.
     pub(crate) fn split(
         self,
-        keep: impl Fn(&Word) -> bool,
+        mut keep: impl FnMut(&Word) -> bool,
         apart: impl Fn(&Word, &Word) -> bool,
     ) -> Vec<Self> {
         let runs = self.words.split(|word| !keep(word)).flat_map(|run| run.chunk_by(|a, b| !apart(a, b)));
@@ -178,7 +164,7 @@ impl Line {
         }
         let line = |run: &[Word]| {
             let band = Band::joined(&run.iter().map(|word| &word.band).collect::<Vec<_>>());
-            Self::new(Region::new(band, self.score), run.to_vec())
+            Self::new(Region { band, ..self.region }, run.to_vec())
         };
         runs.into_iter().map(line).collect()
     }
@@ -189,59 +175,5 @@ impl Deref for Line {
 
     fn deref(&self) -> &Region {
         &self.region
-    }
-}
-
-/// All the text found in one image. Every word is in exactly one line.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Detections {
-    width: u32,
-    height: u32,
-    lines: Vec<Line>,
-}
-
-impl Detections {
-    /// The lines of an image of this size.
-    pub fn new(width: u32, height: u32, lines: Vec<Line>) -> Self {
-        Self { width, height, lines }
-    }
-
-    /// The image's width.
-    pub fn width(&self) -> u32 {
-        self.width
-    }
-
-    /// The image's height.
-    pub fn height(&self) -> u32 {
-        self.height
-    }
-
-    /// Whether no text was found.
-    pub fn is_empty(&self) -> bool {
-        self.lines.is_empty()
-    }
-
-    /// The lines.
-    pub fn lines(&self) -> std::slice::Iter<'_, Line> {
-        self.lines.iter()
-    }
-
-    /// The words, line by line.
-    pub fn words(&self) -> impl Iterator<Item = &Word> {
-        self.lines().flat_map(Line::words)
-    }
-
-    /// The characters, word by word, or none if the method does not find characters.
-    pub fn chars(&self) -> impl Iterator<Item = &Region> {
-        self.words().flat_map(Word::chars)
-    }
-
-    /// The regions at a level that is chosen at run time.
-    pub fn regions(&self, level: Level) -> Vec<&Region> {
-        match level {
-            Level::Line => self.lines().map(Deref::deref).collect(),
-            Level::Word => self.words().map(Deref::deref).collect(),
-            Level::Char => self.chars().collect(),
-        }
     }
 }
