@@ -1,4 +1,4 @@
-"""What the measurements of crops, redaction, video and the browser share."""
+"""What the measurements of crops, redaction and video share."""
 
 import json
 import os

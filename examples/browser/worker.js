@@ -1,51 +1,68 @@
 // @ts-check
-// Runs the module off the page's thread.
+// Runs the detector off the page's thread. Of the jobs that come while it works, only the last is done.
+/** @import { Detections, Outline } from "../../bindings/js/index.js" */
+/** @import { Edits, Job } from "./messages.js" */
+
+import { Detector } from "../../bindings/js/index.js";
+
+/** @type {Map<boolean, Detector>} To redact, and to outline. */
+const detectors = new Map();
+/** @type {{picture: number, bytes: ArrayBuffer, results: Map<boolean, [Detections, number]>} | undefined} */
+let kept;
+/** @type {Job | undefined} */
+let latest;
+let queue = Promise.resolve();
 
 /**
- * @typedef {object} Module
- * @property {WebAssembly.Memory} memory
- * @property {(length: number) => number} buffer
- * @property {() => number} length
- * @property {() => number} decode
- * @property {(redact: boolean) => number} detect
- * @property {(redact: boolean) => number} render
+ * What is to be hidden. A line that has lost a word gives way to its other words.
+ * @param {Detections} found
+ * @param {Edits} edits
  */
-
-const loading = WebAssembly.instantiateStreaming(fetch("scenetext_browser.wasm"));
-
-/**
- * @param {File} file
- * @param {boolean} redact
- */
-async function run(file, redact) {
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  const module = /** @type {Module} */ ((await loading).instance.exports);
-  /** @param {number} length */
-  const buffer = (length) => {
-    // First, since it may move the memory.
-    const address = module.buffer(length) >>> 0;
-    return new Uint8Array(module.memory.buffer, address, length);
-  };
-  /** @param {number} worked */
-  const result = (worked) => {
-    const copy = buffer(module.length()).slice();
-    if (!worked) throw new Error(new TextDecoder().decode(copy));
-    return copy;
-  };
-  buffer(bytes.length).set(bytes);
-  result(module.decode());
-  const start = performance.now();
-  const json = result(module.detect(redact));
-  const time = performance.now() - start;
-  const picture = new Blob([result(module.render(redact))], { type: "image/png" });
-  return { words: JSON.parse(new TextDecoder().decode(json)).regions.length, time, picture };
+function edited({ width, height, lines, words }, { added, removed }) {
+  const gone = new Set(removed.map((i) => words[i]));
+  /** @type {Outline[]} */
+  const blocks = lines.flatMap((line) =>
+    line.words.some((word) => gone.has(word)) ? line.words.filter((word) => !gone.has(word)) : [line],
+  );
+  return { width, height, blocks: [...blocks, ...added] };
 }
 
-/** @param {MessageEvent<{job: number, file: File, redact: boolean}>} event */
-self.onmessage = async ({ data: { job, file, redact } }) => {
+/** @param {Job} request */
+async function isStale(request) {
+  // Lets the messages in that have come meanwhile.
+  await new Promise((done) => setTimeout(done));
+  return request !== latest;
+}
+
+/** @param {Job} request */
+async function run(request) {
+  const { job, picture, file, redact, edits } = request;
+  let ofImage = false;
   try {
-    self.postMessage({ job, ...(await run(file, redact)) });
+    if (await isStale(request)) return;
+    const detector = detectors.get(redact) ?? (await Detector.load({ high_recall: redact }));
+    detectors.set(redact, detector);
+    ofImage = true;
+    if (kept?.picture !== picture) kept = { picture, bytes: await file.arrayBuffer(), results: new Map() };
+    const { bytes, results } = kept;
+    const start = performance.now();
+    const [found, time] = results.get(redact) ?? [detector.detect(bytes), performance.now() - start];
+    results.set(redact, [found, time]);
+    if (await isStale(request)) return;
+    const png = redact
+      ? detector.redact(bytes, edited(found, edits), { png: true })
+      : detector.draw(bytes, found, { png: true });
+    const { width, height, words } = found;
+    self.postMessage({ job, width, height, words, time, png: new Blob([png], { type: "image/png" }) });
   } catch (error) {
-    self.postMessage({ job, error: error instanceof Error ? error.message : String(error) });
+    // A module that has trapped, as for lack of memory, can't be trusted again.
+    if (error instanceof WebAssembly.RuntimeError) detectors.clear();
+    self.postMessage({ job, ofImage, error: error instanceof Error ? error.message : String(error) });
   }
+}
+
+/** @param {MessageEvent<Job>} event */
+self.onmessage = ({ data }) => {
+  latest = data;
+  queue = queue.then(() => run(data));
 };

@@ -18,11 +18,12 @@ impl Kind {
     /// `weights` with the ranges that let them run in int8, measured on `pictures`. Those should be
     /// a few dozen or more, of every kind that the detector is to see, with text of 10 to 200 pixels.
     ///
-    /// Training does this itself. Only `pse` runs in int8, and the weights of other
-    /// detectors come back as they are.
+    /// Training does this itself. `sift-resnet` does not run in int8, and its weights come back as they are.
     pub fn calibrate(self, weights: &Weights, pictures: &[Image<'_>]) -> Result<Weights> {
         match self {
             Self::Pse => weights.calibrated(Pse::first_graph(weights)?, pictures),
+            Self::UnetGcn => weights.calibrated(UnetGcn::first_graph(weights)?, pictures),
+            Self::Sigma => weights.calibrated(Sigma::first_graph(weights)?, pictures),
             _ => Ok(weights.clone()),
         }
     }

@@ -215,7 +215,17 @@ impl<'a> TryFrom<ArrayView3<'a, u8>> for Image<'a> {
                 "the array's shape is {shape:?}, and must be height × width × 1 to 4 channels"
             )));
         };
-        let data = view.to_slice().map_or_else(|| Cow::Owned(view.iter().copied().collect()), Cow::Borrowed);
+        let copied = || {
+            let mut data = Vec::with_capacity(view.len());
+            for row in view.outer_iter() {
+                match row.as_slice() {
+                    Some(row) => data.extend_from_slice(row),
+                    None => row.iter().for_each(|&value| data.push(value)),
+                }
+            }
+            data.into()
+        };
+        let data = view.to_slice().map_or_else(copied, Cow::Borrowed);
         Self::from_rows(data, (width, height), [Grey, GreyAlpha, Rgb, Rgba][channels - 1])
     }
 }

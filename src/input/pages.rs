@@ -47,18 +47,17 @@ impl<'a> Pages<'a> {
         Ok(Self { limit, state: State::File(source), format, directories, count, next: 0, path: None })
     }
 
-    /// The one page. It is an error if there are more, which would otherwise be lost unnoticed.
+    /// The one page. It is an error if there are more, which would otherwise be lost unnoticed: iterate over those.
     pub fn single(mut self) -> Result<Image<'static>> {
         let count = self.len();
         (count == 1).then(|| self.next()).flatten().unwrap_or_else(|| {
-            let cause =
-                format!("the file has {count} pages: read each of them with `scenetext::input::Decoder`");
+            let cause = format!("the file has {count} pages: take them one at a time");
             Err(self.named(Error::UnsupportedImage(cause.into())))
         })
     }
 
     /// The picture that stands for the file: its one page, or the first frame of an animation.
-    pub(super) fn still(self) -> Result<Image<'static>> {
+    pub fn still(self) -> Result<Image<'static>> {
         if self.format == ImageFormat::Tiff { self } else { Self { count: 1, ..self } }.single()
     }
 

@@ -53,7 +53,8 @@ fn check_graph(graph: &Graph, image: &Image<'_>, tolerance: f32) {
             Precision::Bf16 => BF16_TOLERANCE,
             _ => tolerance,
         } * largest;
-        if in_int8 {
+        // σ is worked out in floats, whose square roots differ from one instruction set to the next.
+        if in_int8 && graph.input() == Input::Rgb {
             assert!(
                 found == *quantized.get_or_insert(found.clone()),
                 "{engine:?} differs from the first int8 microkernel"
@@ -230,7 +231,7 @@ fn int8_that_is_not_possible_is_an_error_that_says_why() {
     assert!(refusal(Input::Rgb, Engine { executor: Executor::Burn, ..usual }).contains("burn"));
     if InstructionSet::available().iter().any(|&(_, precision)| precision == Precision::Int8) {
         assert!(refusal(Input::Rgb, usual).contains("not calibrated"));
-        assert!(refusal(Input::Sigma(true), usual).contains("need floats"));
+        assert!(refusal(Input::Values(3), usual).contains("need floats"));
     }
 }
 

@@ -19,12 +19,10 @@ const LEAST_PROPOSAL_SCALE: f32 = 0.5;
 /// From one level to the next.
 const STEP: f32 = 3.0;
 
-/// A cell is proposed from this score.
-const THRESHOLD: f32 = 0.3;
-/// Multiples of the scan's least height. Text over the first is left to the next coarser level, and text
-/// under the second to the next finer one.
-const HIGH: f32 = 100.0;
-const LOW: f32 = 1.0;
+/// Text is proposed if one of its cells has the first score, and reaches as far as they have the second.
+/// With high recall, the second is enough.
+const SEED: f32 = 0.5;
+const EXTENT: f32 = 0.3;
 /// The context around a cell: some of the level's pixels, and some text heights across and down.
 const CONTEXT: f32 = 4.0;
 const CONTEXT_ACROSS: f32 = 0.5;
@@ -34,6 +32,10 @@ const SURE: f32 = 0.8;
 /// Multiples of the scan's least height: text under the first is small, and is brought to the second.
 const SMALL: f32 = 1.6;
 const CLEAR: f32 = 2.0;
+/// A patch is shrunk until all but a tail of its text has this multiple.
+const AMPLE: f32 = 3.0;
+const TAIL: f32 = 0.1;
+const MOST_SHRUNK: f32 = 0.5;
 const LEAST_ZOOM: f32 = 1.3;
 const MOST_ZOOM: f32 = 2.0;
 
@@ -52,7 +54,7 @@ pub(super) fn propose(
     }
     let fitting = long.clamp(SHORTEST, LONGEST) / long;
     let finest = fitting.clamp(LEAST_SCALE, MOST_SCALE);
-    let mut views = Vec::new();
+    let (seed, mut views) = (if options.high_recall { EXTENT } else { SEED }, Vec::new());
     for level in areas.flat_map(|area| pyramid(area, finest, needs)) {
         // A small image may be all text, and its patches would have no context.
         let Some(proposer) = proposer.filter(|_| short * level.scale >= 8.0 * needs.margin as f32) else {
@@ -60,7 +62,11 @@ pub(super) fn propose(
             continue;
         };
         let seen = View { scale: level.scale.min(fitting.max(LEAST_PROPOSAL_SCALE)), ..level };
-        views.extend(patches(level, proposer.proposals(image, seen, THRESHOLD, &request.cancel)?, needs));
+        views.extend(patches(
+            level,
+            proposer.proposals(image, seen, [seed, EXTENT], &request.cancel)?,
+            needs,
+        ));
     }
     Ok(views)
 }
@@ -79,10 +85,9 @@ fn pyramid(area: Rect, finest: f32, needs: &Needs) -> impl Iterator<Item = View>
 }
 
 /// Views of the parts of `level` that have `proposals`.
-fn patches(level: View, mut proposals: Vec<Proposal>, needs: &Needs) -> impl Iterator<Item = View> {
+fn patches(level: View, proposals: Vec<Proposal>, needs: &Needs) -> impl Iterator<Item = View> {
     // The lowest text that could be found there, in the image's pixels.
     let lowest = needs.heights.start() / level.scale;
-    proposals.retain(|own| own.height < HIGH * lowest && (level.refinable || own.height > LOW * lowest));
     let with_context = |proposal: Proposal| {
         let context = Point::new(CONTEXT_ACROSS, CONTEXT_DOWN) * proposal.height
             + Point::from([CONTEXT / level.scale; 2]);
@@ -91,10 +96,15 @@ fn patches(level: View, mut proposals: Vec<Proposal>, needs: &Needs) -> impl Ite
     };
     let view = move |(area, mut proposals): (Rect, Vec<Proposal>)| {
         let score = proposals.iter().map(|proposal| proposal.score).sum::<f32>() / proposals.len() as f32;
-        let middle = proposals.len() / 2;
-        let height = proposals.select_nth_unstable_by(middle, |a, b| a.height.total_cmp(&b.height)).1.height;
-        let zoomed = level.refinable && score > SURE && height < SMALL * lowest;
-        let zoom = if zoomed { (CLEAR * lowest / height).clamp(LEAST_ZOOM, MOST_ZOOM) } else { 1.0 };
+        proposals.sort_unstable_by(|a, b| a.height.total_cmp(&b.height));
+        let [least, usual] =
+            [TAIL, 0.5].map(|part| proposals[(part * proposals.len() as f32) as usize].height / lowest);
+        let zoomed = level.refinable && score > SURE && usual < SMALL;
+        let zoom = if zoomed {
+            (CLEAR / usual).clamp(LEAST_ZOOM, MOST_ZOOM)
+        } else {
+            (AMPLE / least).clamp(MOST_SHRUNK, 1.0)
+        };
         // Text at the image's edge has no context there, and would run into its neighbour in a mosaic.
         let inside = level.area.grown(-1.0);
         let isolated = proposals.iter().all(|proposal| inside.union(proposal.cell) == inside);

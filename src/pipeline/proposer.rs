@@ -8,7 +8,7 @@ use super::window::Window;
 use crate::error::in_order;
 use crate::geometry::{Point, Rect};
 use crate::net::{Conv, Engine, Feed, Graph, Network};
-use crate::post::sigmoid;
+use crate::post::{Component, Components, sigmoid, threshold};
 use crate::{Cancel, Image, Precision, Result, Weights};
 
 /// What its weight file has in place of a detector's name.
@@ -67,30 +67,29 @@ impl Proposer {
         Self(network.expect("the built-in weights fit their graph"))
     }
 
-    /// The cells of `view` that score over `threshold`, in the image's pixels.
+    /// The cells of `view` that may have text, in the image's pixels. They are chosen by hysteresis: some
+    /// must score over the first of the `thresholds`, and those that are connected to them over the second.
     pub(super) fn proposals(
         &self,
         image: &Image<'_>,
         view: View,
-        threshold: f32,
+        thresholds: [f32; 2],
         cancel: &Cancel,
     ) -> Result<Vec<Proposal>> {
-        let logit = (threshold / (1.0 - threshold)).ln();
+        let logits = thresholds.map(|score| (score / (1.0 - score)).ln());
         let of_tile = |tile: &Window| {
             cancel.check()?;
             let maps = self.0.feed_until(Feed::Image(&tile.cut(image)), cancel)?.remove(0);
             let corner = |x: usize, y: usize| tile.to_image(Point::new(x as f32, y as f32) * STRIDE);
-            let proposal = |((y, x), &logit): ((usize, usize), &f32)| Proposal {
+            let proposal = |[y, x]: [usize; 2]| Proposal {
                 cell: Rect::around([corner(x, y), corner(x + 1, y + 1)]),
-                score: sigmoid(logit),
+                score: sigmoid(maps[[0, y, x]]),
                 height: UNIT_HEIGHT * maps[[1, y, x]].exp2() / view.scale,
             };
-            Ok(maps
-                .slice(s![0, .., ..])
-                .indexed_iter()
-                .filter(|cell| *cell.1 > logit)
-                .map(proposal)
-                .collect())
+            let [seeds, extents] = logits.map(|logit| threshold(maps.slice(s![0, .., ..]), logit));
+            let mut components = Components::of(seeds.view(), 1);
+            components.expand(extents.view());
+            Ok(components.iter().flat_map(Component::cells).map(proposal).collect())
         };
         let tiles: Vec<Vec<_>> = in_order(Window::new(image, view, 1).tiles(32).par_iter().map(of_tile))?;
         Ok(tiles.into_iter().flatten().collect())

@@ -16,14 +16,16 @@ const MEDIUM: f32 = 4.0;
 const HOPELESS: f32 = 0.1;
 const SETTLED: f32 = 0.85;
 /// The context around a candidate, as a fraction of the scan's margin.
-const CONTEXT: f32 = 0.75;
+const CONTEXT: f32 = 0.4;
 /// The side, in a view's pixels, of the cells on which areas are gathered.
 const CELL: f32 = 8.0;
 
 pub(super) fn refine(image: &Image<'_>, needs: &Needs, scanned: &[Scanned]) -> Vec<View> {
     // They are all of the finest level.
     let refinable = || scanned.iter().filter(|scanned| scanned.view.refinable);
-    let Some(scale) = refinable().next().map(|scanned| scanned.view.scale) else { return Vec::new() };
+    let Some(scale) = refinable().map(|scanned| scanned.view.scale).reduce(f32::max) else {
+        return Vec::new();
+    };
     // The lowest text that could be found there, in the image's pixels.
     let lowest = needs.heights.start() / scale;
     let unsettled = |word: &&Word| {

@@ -4,10 +4,10 @@ use std::fs;
 
 use scenetext::geometry::Rect;
 use scenetext::input::Y4m;
-use scenetext::output::{Hold, Tracker};
-use scenetext::{Detections, Line, Region};
+use scenetext::output::{Changes, Hold, Tracker};
+use scenetext::{Detections, Line, Options, Region};
 
-use crate::common::Sheet;
+use crate::common::{PSE, Sheet};
 use crate::harness::{fail, feed, listing, read, run_unheard, succeed};
 
 const WIDTH: usize = 401;
@@ -98,6 +98,59 @@ fn a_pipe_gets_every_frame_with_only_the_text_changed() {
         )
     };
     assert_eq!(Vec::from_iter(tracks.lines().map(ids)), [[0, 1]; FRAMES]);
+}
+
+/// A grey screen at 10 frames a second, with a title, and one of `subtitles` in each frame.
+fn subtitled(subtitles: &[&str]) -> Vec<u8> {
+    let frame = |text: &&str| {
+        let mut sheet = Sheet::new(800, 600);
+        sheet.write("Evening news", 30.0, 60, 80);
+        if !text.is_empty() {
+            sheet.write(text, 28.0, 200, 540);
+        }
+        [&b"FRAME\n"[..], sheet.picture.as_raw()].concat()
+    };
+    [b"YUV4MPEG2 W800 H600 F10:1 Cmono\n".to_vec(), subtitles.iter().flat_map(frame).collect()].concat()
+}
+
+#[test]
+fn a_subtitle_that_changes_in_place_gets_a_new_id() {
+    let (first, second) = ("Where have they gone", "Nobody would tell us");
+    let (folder, clip) =
+        (tempfile::tempdir().unwrap(), subtitled(&["", first, first, first, second, second, ""]));
+    assert_eq!(feed(&folder, "video --level line --spans spans.jsonl", &clip).status, Some(0));
+    let expected = [(0, 0, 6), (1, 1, 3), (2, 4, 5)].map(|(id, first, last)| {
+        format!(r#"{{"id":{id},"first_frame":{first},"last_frame":{last},"first_time":0.{first}00,"last_time":0.{last}00}}"#)
+    });
+    assert_eq!(read(&folder, "spans.jsonl"), (expected.join("\n") + "\n").into_bytes());
+}
+
+#[test]
+fn only_what_has_changed_is_scanned_and_no_new_word_is_skipped() {
+    let clip = subtitled(&["", "", "Where", "Where", "Where have", "Where have they", ""]);
+    let (mut changes, mut all, mut counts) =
+        (Changes::default(), Detections::new(0, 0, Vec::new()), Vec::new());
+    for frame in Y4m::new(&clip[..]).unwrap().map(Result::unwrap) {
+        let change = changes.of(&frame);
+        let new = change.detect(&*PSE, &frame).unwrap();
+        let scanned = new.words().count();
+        all = change.merge(&all, new, &Options::default()).unwrap();
+        counts.push([scanned, all.words().count()]);
+    }
+    assert_eq!(counts, [[2, 2], [0, 2], [1, 3], [0, 3], [2, 4], [3, 5], [0, 2]]);
+}
+
+#[test]
+fn text_that_fades_in_is_noticed() {
+    let mut sheet = Sheet::new(800, 600);
+    sheet.write("Evening news", 30.0, 60, 80);
+    let frame = |step: u32| {
+        sheet.picture.iter().map(move |&value| 255 - ((255 - u32::from(value)) * step / 60) as u8)
+    };
+    let frames = (0..=30).flat_map(|step| b"FRAME\n".iter().copied().chain(frame(step)));
+    let clip = Vec::from_iter(b"YUV4MPEG2 W800 H600 Cmono\n".iter().copied().chain(frames));
+    let hidden = feed(&tempfile::tempdir().unwrap(), "video --hold 0 --fill white", &clip).bytes;
+    assert!(hidden[hidden.len() - 800 * 600..].iter().all(|&value| value >= 235));
 }
 
 #[test]

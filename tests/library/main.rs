@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod dataset;
+mod detections;
 mod detectors;
 mod error;
 mod eval;

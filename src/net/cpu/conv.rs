@@ -88,7 +88,7 @@ struct Job<'a, M: Microkernel> {
     layout: Layout,
 }
 
-/// With [`AXES`] vectors, the results go through ReLU and σ in place of `epilogue`.
+/// With [`AXES`] vectors, the results go through ReLU and σ before `epilogue`.
 pub(super) fn convolve<M: Microkernel, const VECTORS: usize, const PIXELS: usize>(
     simd: M,
     filters: &Filters,
@@ -174,7 +174,8 @@ impl<M: Microkernel> Job<'_, M> {
             || {
                 // In here it is a constant. Captured, it would be a variable of the hot loop.
                 let apart = if APART { GROUP / M::PER_WORD } else { 0 };
-                let tile_epilogue = epilogue.of::<M, VECTORS>(simd, if VECTORS == AXES { 0 } else { first });
+                let tile_epilogue =
+                    if VECTORS == AXES { None } else { Some(epilogue.of::<M, VECTORS>(simd, first)) };
                 for tile in tiles {
                     let mut bias = [simd.splat(0.0); VECTORS];
                     for (v, bias) in bias.iter_mut().enumerate().filter(|_| !M::QUANTIZED) {
@@ -193,19 +194,28 @@ impl<M: Microkernel> Job<'_, M> {
                         weights = rest;
                         accumulate(simd, &mut sums, &windows, &input.offsets, own, apart);
                     }
-                    if const { VECTORS == AXES } {
+                    let Some(tile_epilogue) = &tile_epilogue else {
                         // Copied, since σ's loop is too long to unroll and would keep the sums in memory.
                         let mut points = [[simd.splat(0.0); AXES]; PIXELS];
                         for (point, sums) in points.iter_mut().zip(&sums) {
-                            for (axis, &sum) in point.iter_mut().zip(sums) {
+                            for (v, (axis, &(mut sum))) in point.iter_mut().zip(sums).enumerate() {
+                                if M::QUANTIZED {
+                                    let at = first + v * M::LANES;
+                                    sum = simd.mul_add(
+                                        simd.total(sum),
+                                        simd.words(&filters.gains[at..]),
+                                        simd.words(&filters.bias[at..]),
+                                    );
+                                }
                                 *axis = simd.max(sum, *axis);
                             }
                         }
+                        let epilogue = epilogue.of::<M, 1>(simd, first / AXES);
                         for (&point, &at) in points.iter().zip(&tile.output) {
-                            simd.store(sigma(simd, point), &mut out[at + first / AXES..]);
+                            epilogue.store([sigma(simd, point)], 0, &mut out[at + first / AXES..]);
                         }
                         continue;
-                    }
+                    };
                     for (p, &(mut sums)) in sums.iter().enumerate() {
                         for sum in &mut sums {
                             *sum = simd.total(*sum);

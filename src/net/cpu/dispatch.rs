@@ -79,7 +79,9 @@ fn microkernels() -> Vec<Choice> {
         #[cfg(target_arch = "aarch64")]
         tiled::<_, 4, 5>(Set::Neon, level.as_neon().map(On::<_>::new)),
         #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
-        tiled::<_, 2, 4>(Set::Simd128, level.as_wasm_simd128().map(On::<_, super::wasm::Bytes>::new)),
+        tiled::<_, 2, 4>(Set::Simd128, level.as_wasm_simd128().and_then(super::wasm::bytes::<0>)),
+        #[cfg(all(target_arch = "wasm32", target_feature = "relaxed-simd"))]
+        tiled::<_, 2, 4>(Set::Simd128, level.as_wasm_simd128().and_then(super::wasm::bytes::<0x80>)),
         #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
         tiled::<_, 2, 5>(Set::Simd128, level.as_wasm_simd128().map(On::<_>::new)),
         #[cfg(test)]

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::microkernel::Microkernel;
 use super::plan::INPUT_CHANNELS;
-use super::quantization::Quantization;
+use super::quantization::{INPUT_ZERO, Quantization};
 use super::sigma::sigma;
 use super::tensor::{Layout, Source, fill_rows};
 use crate::Image;
@@ -33,7 +33,13 @@ pub(super) fn import_values<M: Microkernel>(
     });
 }
 
-/// Turns pixels of RGB from -1 to 1 into their σ and their brightness.
+/// A value of an image, from -1 to 1, on the scale of the microkernel's numbers.
+#[inline(always)]
+fn coded<M: Microkernel>(value: f32) -> f32 {
+    if M::QUANTIZED { INPUT_ZERO * value + INPUT_ZERO } else { value }
+}
+
+/// Turns pixels of RGB from -1 to 1 into their σ and their brightness, both [`coded`].
 #[inline(always)]
 fn shade<M: Microkernel>(simd: M, pixels: &mut [[f32; INPUT_CHANNELS]]) {
     let mut axes = [[0.0; RUN]; 3];
@@ -45,14 +51,15 @@ fn shade<M: Microkernel>(simd: M, pixels: &mut [[f32; INPUT_CHANNELS]]) {
     let mut sigmas = [M::narrow(0.0); RUN];
     for at in (0..RUN).step_by(M::LANES) {
         let point = [simd.words(&axes[0][at..]), simd.words(&axes[1][at..]), simd.words(&axes[2][at..])];
-        simd.store(sigma(simd, point), &mut sigmas[at..]);
+        let (sigma, zero) = (sigma(simd, point), simd.splat(INPUT_ZERO));
+        simd.store(if M::QUANTIZED { simd.mul_add(sigma, zero, zero) } else { sigma }, &mut sigmas[at..]);
     }
     for (pixel, sigma) in pixels.iter_mut().zip(sigmas) {
-        *pixel = [M::widen(sigma), (pixel[0] + pixel[1] + pixel[2]) * (1.0 / 3.0), 0.0, 0.0];
+        *pixel = [M::widen(sigma), coded::<M>((pixel[0] + pixel[1] + pixel[2]) * (1.0 / 3.0)), 0.0, 0.0];
     }
 }
 
-/// Writes `image` as the graph's input. Channels past the input's are filler that no weight reads.
+/// Writes `image` as the graph's input, unless that is quantized RGB. Channels past the input's are filler that no weight reads.
 pub(super) fn import<M: Microkernel>(
     simd: M,
     image: &Image<'_>,

@@ -241,7 +241,7 @@ impl Lowering<'_> {
                     Some(Value::Open(
                         step @ Step { work: Work::Conv(conv), addend: None, relu: true, .. },
                     )) if is_dense(conv) => {
-                        Value::Stored(self.emit(Step { work: Work::ConvSigma(conv), ..step }, i))
+                        Value::Stored(self.emit(Step { work: Work::ConvSigma(conv), relu: false, ..step }, i))
                     }
                     _ => return unsupported("σ other than after a convolution of one group and its ReLU"),
                 }

@@ -1,5 +1,6 @@
 //! A plan with packed weights, and the memory in which it runs.
 
+use std::iter::repeat;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bytemuck::bytes_of;
@@ -17,7 +18,7 @@ use super::quantization::{Quantization, Requantization};
 use super::sigma::{AXES, by_axes};
 use super::tensor::{Aligned, Layout, Source};
 use crate::net::params::ConvParams;
-use crate::net::{Feed, Graph, Network, Outputs, Tensors};
+use crate::net::{Feed, Graph, Input, Network, Outputs, Tensors};
 use crate::{Cancel, Error, Result};
 
 /// One slot of memory for each of the plan's.
@@ -36,6 +37,7 @@ fn requantization(
     let (addend, Quantization { scales, zero_point, .. }) =
         (step.addend.map(|(view, _)| of(view)), of(step.sources[0]));
     match filters {
+        _ if matches!(step.work, Work::ConvSigma(_)) => Requantization::new(repeat([1.0, 0.0]), None, output),
         Some(Filters { gains, bias, .. }) => {
             Requantization::new(gains.iter().zip(bias).map(|(&gain, &bias)| [gain, bias]), addend, output)
         }
@@ -113,7 +115,9 @@ impl<M: Microkernel, const VECTORS: usize, const PIXELS: usize> Program<M, VECTO
             .collect();
         let input = slots[buffers[0].slot].reserve(layouts[0].values());
         match feed {
-            Feed::Image(image) if M::QUANTIZED => import_quantized(self.simd, image, input, layouts[0]),
+            Feed::Image(image) if M::QUANTIZED && self.graph.input() == Input::Rgb => {
+                import_quantized(self.simd, image, input, layouts[0])
+            }
             Feed::Image(image) => import(self.simd, image, self.graph.input(), input, layouts[0]),
             Feed::Values(values) => import_values::<M>(values, input, layouts[0]),
         }
@@ -132,10 +136,10 @@ impl<M: Microkernel, const VECTORS: usize, const PIXELS: usize> Program<M, VECTO
                     convolve::<M, VECTORS, PIXELS>(simd, filters(), &sources, epilogue, out, layout)
                 }
                 // Only AVX-512 has the registers for three vectors of each of its usual pixels.
-                Work::ConvSigma(_) if const { M::LANES >= 16 && !M::QUANTIZED } => {
+                Work::ConvSigma(_) if const { M::LANES >= 16 } => {
                     convolve::<M, AXES, PIXELS>(simd, filters(), &sources, epilogue, out, layout)
                 }
-                Work::ConvSigma(_) if const { M::LANES < 16 && !M::QUANTIZED } => {
+                Work::ConvSigma(_) if const { M::LANES < 16 } => {
                     convolve::<M, AXES, 4>(simd, filters(), &sources, epilogue, out, layout)
                 }
                 Work::Pool(window) => pool(simd, window, sources[0], epilogue, out, layout),
@@ -143,7 +147,7 @@ impl<M: Microkernel, const VECTORS: usize, const PIXELS: usize> Program<M, VECTO
                 Work::Mix if const { !M::QUANTIZED } => {
                     mix(simd, [sources[0], sources[1]], epilogue, out, layout)
                 }
-                Work::ConvSigma(_) | Work::Mix => unreachable!("a plan with these is not quantized"),
+                Work::ConvSigma(_) | Work::Mix => unreachable!("a plan that mixes is not quantized"),
             }
             slots[slot] = memory;
         }

@@ -17,6 +17,9 @@ pub(super) struct Quantization {
     pub(super) means: Vec<f32>,
 }
 
+/// The zero point of an image, whose values are from -1 to 1.
+pub(super) const INPUT_ZERO: f32 = 127.5;
+
 /// What the names of a calibration's tensors start with.
 pub(in crate::net) const RANGES: &str = "ranges.";
 
@@ -28,14 +31,12 @@ pub(super) fn tensor_name(layer: usize) -> String {
 
 /// The zero point in each of a plan's buffers, or `None` if it has steps that need floats.
 pub(super) fn zero_points(graph: &Graph, plan: &Plan) -> Option<Vec<f32>> {
-    let mut zero_points = (graph.input() == Input::Rgb).then(|| vec![127.5])?;
+    let mut zero_points = (!matches!(graph.input(), Input::Values(_))).then(|| vec![INPUT_ZERO])?;
     for step in &plan.steps {
         let signed = match step.work {
-            Work::Conv(_) => true,
-            Work::Pool(_) | Work::Upsample(_, false) => {
-                step.views().any(|view| zero_points[view.buffer] > 0.0)
-            }
-            _ => return None,
+            Work::Conv(_) | Work::ConvSigma(_) => true,
+            Work::Pool(_) | Work::Upsample(..) => step.views().any(|view| zero_points[view.buffer] > 0.0),
+            Work::Mix => return None,
         };
         zero_points.push(if signed && !step.relu { 128.0 } else { 0.0 });
     }
@@ -54,7 +55,10 @@ impl Quantization {
         }];
         for ((step, buffer), &zero_point) in plan.steps.iter().zip(&plan.buffers[1..]).zip(&zero_points[1..])
         {
-            if let Work::Upsample(..) = step.work {
+            if let Work::Upsample(_, unfold) = step.work {
+                if unfold {
+                    quantizations[step.sources[0].buffer].level_runs(step.sources[0].start, buffer.channels);
+                }
                 quantizations.push(Self::of(&quantizations, step.sources[0], buffer.channels));
                 continue;
             }
@@ -66,6 +70,15 @@ impl Quantization {
             quantizations.push(Self { scales, zero_point, means }.padded(buffer.channels));
         }
         Some(quantizations)
+    }
+
+    /// Gives the four runs of `channels` from `start` one scale for each, so that they can be unfolded as bytes.
+    fn level_runs(&mut self, start: usize, channels: usize) {
+        for channel in start..start + channels {
+            let places = [0, 1, 2, 3].map(|run| channel + run * channels);
+            let largest = places.iter().map(|&at| self.scales[at]).fold(0.0, f32::max);
+            places.iter().for_each(|&at| self.scales[at] = largest);
+        }
     }
 
     fn padded(mut self, channels: usize) -> Self {

@@ -1,4 +1,5 @@
 //! Files and buffers to pixels.
 
 mod buffers;
+mod camera;
 mod files;

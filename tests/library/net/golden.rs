@@ -40,7 +40,7 @@ fn greatest_error(options: &Options) -> f32 {
 #[ignore = "needs ../shared"]
 fn every_native_kernel_set_matches() {
     for (set, precision) in InstructionSet::available() {
-        // Only `pse` runs in int8.
+        // Only the weights of `pse` are calibrated here.
         let precision = if precision == Precision::Int8 { Precision::Auto } else { precision };
         let error =
             greatest_error(&Options::default().with_max_instruction_set(set).with_precision(precision));

@@ -4,3 +4,4 @@ mod detect;
 mod hard_cases;
 mod options;
 mod recall;
+mod request;

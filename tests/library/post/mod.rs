@@ -2,3 +2,4 @@
 
 mod any_maps;
 mod grouping;
+mod layout;
