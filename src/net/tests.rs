@@ -12,6 +12,8 @@ use crate::{Error, Image};
 /// As fractions of the largest value. The worst errors in these tests are 1.38% and 1.79%.
 const BF16_TOLERANCE: f32 = 0.017;
 const INT8_TOLERANCE: f32 = 0.02;
+/// σ magnifies the rounding of its input, and the places of an unfolded map share one scale.
+const COARSE_INT8_TOLERANCE: f32 = 0.04;
 
 /// Checks every engine on a graph whose first layer widens the input to `channels`.
 fn check(image: &Image<'_>, alignment: usize, channels: usize, build: impl FnOnce(&mut Graph, Node) -> Node) {
@@ -37,6 +39,7 @@ fn check_graph(graph: &Graph, image: &Image<'_>, tolerance: f32) {
         ..Engine::default()
     });
     let has_bins = graph.layers.iter().any(|layer| matches!(layer.op, Op::Bins(_)));
+    let is_coarse = graph.layers.iter().any(|layer| matches!(layer.op, Op::Sigma | Op::Unfold));
     // A tiny image alone would not show the ranges that its padding reaches.
     let ranges = cpu::ranges(graph, &tensors, &[image.clone(), picture(16, 16, 3)]).unwrap();
     let mut quantized: Option<Array3<f32>> = None;
@@ -49,6 +52,7 @@ fn check_graph(graph: &Graph, image: &Image<'_>, tolerance: f32) {
         assert_eq!(found.dim(), expected.dim(), "{engine:?}");
         let in_int8 = engine.precision == Precision::Int8;
         let tolerance = match engine.precision {
+            Precision::Int8 if is_coarse => COARSE_INT8_TOLERANCE,
             Precision::Int8 => INT8_TOLERANCE,
             Precision::Bf16 => BF16_TOLERANCE,
             _ => tolerance,

@@ -8,7 +8,7 @@ use super::window::Window;
 use crate::error::in_order;
 use crate::geometry::{Point, Rect};
 use crate::net::{Conv, Engine, Feed, Graph, Network};
-use crate::post::{Component, Components, sigmoid, threshold};
+use crate::post::{Components, sigmoid, threshold};
 use crate::{Cancel, Image, Precision, Result, Weights};
 
 /// What its weight file has in place of a detector's name.
@@ -67,16 +67,15 @@ impl Proposer {
         Self(network.expect("the built-in weights fit their graph"))
     }
 
-    /// The cells of `view` that may have text, in the image's pixels. They are chosen by hysteresis: some
-    /// must score over the first of the `thresholds`, and those that are connected to them over the second.
+    /// The connected sets of cells of `view` that score over `least`, in the image's pixels.
     pub(super) fn proposals(
         &self,
         image: &Image<'_>,
         view: View,
-        thresholds: [f32; 2],
+        least: f32,
         cancel: &Cancel,
-    ) -> Result<Vec<Proposal>> {
-        let logits = thresholds.map(|score| (score / (1.0 - score)).ln());
+    ) -> Result<Vec<Vec<Proposal>>> {
+        let logit = (least / (1.0 - least)).ln();
         let of_tile = |tile: &Window| {
             cancel.check()?;
             let maps = self.0.feed_until(Feed::Image(&tile.cut(image)), cancel)?.remove(0);
@@ -86,10 +85,8 @@ impl Proposer {
                 score: sigmoid(maps[[0, y, x]]),
                 height: UNIT_HEIGHT * maps[[1, y, x]].exp2() / view.scale,
             };
-            let [seeds, extents] = logits.map(|logit| threshold(maps.slice(s![0, .., ..]), logit));
-            let mut components = Components::of(seeds.view(), 1);
-            components.expand(extents.view());
-            Ok(components.iter().flat_map(Component::cells).map(proposal).collect())
+            let components = Components::of(threshold(maps.slice(s![0, .., ..]), logit).view(), 1);
+            Ok(components.iter().map(|component| component.cells().map(proposal).collect()).collect())
         };
         let tiles: Vec<Vec<_>> = in_order(Window::new(image, view, 1).tiles(32).par_iter().map(of_tile))?;
         Ok(tiles.into_iter().flatten().collect())

@@ -3,18 +3,24 @@
 //! A line goes on in the one under it if they are alike and set close, unless the lower one starts a
 //! paragraph or a row of a table. Lengths and distances are in text heights.
 
-use super::links::connected;
-use crate::Line;
-use crate::geometry::{Point, Rect, RectIndex};
+use std::collections::HashMap;
 
-/// From one line's middle to the next one's: close enough for any text, and for prose that is evenly set.
-const TIGHT: f32 = 1.1;
-const LOOSE: f32 = 2.5;
+use super::links::connected;
+use crate::geometry::{Point, Rect, RectIndex};
+use crate::{Line, Region};
+
+/// From one line's middle to the next one's: the most where no prose shows the leading, and the most at all.
+const TIGHT: f32 = 1.5;
+const LOOSE: f32 = 3.0;
+/// Where prose of about that size does show it, the most as a multiple of that leading.
+const LEADING: f32 = 1.2;
+/// From one class of sizes to the next.
+const SIZE_STEP: f32 = 1.1;
 /// The higher line's height over the lower one's.
 const ALIKE: f32 = 1.5;
 /// A line of prose is longer than the first, and the one after it differs by less than the second.
 const PROSE: f32 = 10.0;
-const RAGGED: f32 = 3.0;
+const RAGGED: f32 = 2.5;
 /// A cell is shorter than this.
 const CELL: f32 = 8.0;
 /// How far the cells of one row are looked for.
@@ -47,6 +53,10 @@ impl Strip {
         self.offset(other).y.abs() < 0.3 * self.height.max(other.height)
     }
 
+    fn size_class(self, next: Self) -> i32 {
+        ((self.height + next.height) / 2.0).log(SIZE_STEP).round() as i32
+    }
+
     fn is_full_beside(self, next: Self) -> bool {
         self.length > PROSE * self.height && (self.length - next.length).abs() < RAGGED * self.height
     }
@@ -59,6 +69,8 @@ struct Page {
     under: Vec<Vec<usize>>,
     /// And those right above it.
     over: Vec<Vec<usize>>,
+    /// For each class of sizes, the pitches of full lines of about that size, rising.
+    pitches: HashMap<i32, Vec<f32>>,
 }
 
 /// The numbers of the lines of each block.
@@ -71,13 +83,15 @@ pub(super) fn blocks(lines: &[Line], right_to_left: bool) -> Vec<Vec<usize>> {
 
 impl Page {
     fn new(lines: &[Line]) -> Self {
-        let strip = |Line { region, .. }: &Line| {
-            let band = &region.band;
+        let strip = |Line { region: Region { band, .. }, words }: &Line| {
+            // A line's own outline is as high as its highest bracket.
+            let mut heights: Vec<_> = words.iter().map(|word| word.band.height()).collect();
+            heights.sort_by(f32::total_cmp);
             Strip {
                 centre: band.centre(),
                 direction: band.direction(),
                 length: band.length(),
-                height: band.height(),
+                height: heights.get(heights.len() / 2).copied().unwrap_or(band.height()),
             }
         };
         let strips: Vec<_> = lines.iter().map(strip).collect();
@@ -96,8 +110,19 @@ impl Page {
         };
         let (under, mut over): (Vec<_>, _) =
             (strips.iter().map(under).collect(), vec![Vec::new(); lines.len()]);
-        under.iter().enumerate().for_each(|(i, under)| under.iter().for_each(|&j| over[j].push(i)));
-        Self { strips, index, under, over }
+        let mut pitches = HashMap::<_, Vec<_>>::new();
+        for (i, j) in under.iter().enumerate().flat_map(|(i, under)| under.iter().map(move |&j| (i, j))) {
+            over[j].push(i);
+            let (upper, lower) = (strips[i], strips[j]);
+            for near in (-1..=1).filter(|_| upper.is_full_beside(lower)) {
+                pitches
+                    .entry(upper.size_class(lower).saturating_add(near))
+                    .or_default()
+                    .push(upper.offset(lower).y);
+            }
+        }
+        pitches.values_mut().for_each(|pitches| pitches.sort_by(f32::total_cmp));
+        Self { strips, index, under, over, pitches }
     }
 
     fn goes_on(&self, i: usize, j: usize, right_to_left: bool) -> bool {
@@ -108,11 +133,15 @@ impl Page {
         let [start, end] = [-0.5, 0.5].map(|side| (shift + side * (lower.length - upper.length)) / height);
         let aligned = [start, end, shift / height].into_iter().any(|apart| apart.abs() < INDENT.end);
         let indented = INDENT.contains(&start) && end > 1.0;
-        let tight = offset.y <= TIGHT * (upper.height + lower.height) / 2.0;
+        let close = match self.pitches.get(&upper.size_class(lower)) {
+            Some(pitches) if pitches.len() >= 3 => offset.y <= LEADING * pitches[pitches.len() / 10],
+            _ => offset.y <= TIGHT * (upper.height + lower.height) / 2.0,
+        };
         height < ALIKE * upper.height.min(lower.height)
             && aligned
             && !indented
-            && (self.is_prose(i, j) || (tight && !self.starts_a_row(i, j)))
+            && close
+            && (self.is_prose(i, j) || !self.starts_a_row(i, j))
     }
 
     /// Whether the two are of three evenly spaced lines, of which the first two fill a column.

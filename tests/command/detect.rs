@@ -19,14 +19,16 @@ fn keys(value: &Value) -> Vec<&str> {
 fn jsonl_has_the_documented_fields() {
     let folder = pictures(&["a.png"]);
     let row = &detect(&folder, &["--format", "jsonl", "a.png"]).rows()[0];
-    assert_eq!(keys(row), ["height", "image", "regions", "width"]);
+    assert_eq!(keys(row), ["height", "image", "orientation", "regions", "width"]);
     assert_eq!((&row["width"], &row["height"]), (&300.into(), &90.into()));
-    assert_eq!(keys(&row["regions"][1]), ["angle", "polygon", "score"]);
+    assert_eq!(keys(&row["regions"][1]), ["angle", "direction_score", "polygon", "score"]);
 
     let by_line = &detect(&folder, &["--format", "jsonl", "--level", "line", "--timings", "a.png"]).rows()[0];
     assert!(by_line["detect_ms"].as_f64().unwrap() > 0.0);
     assert_eq!(by_line["regions"].as_array().unwrap().len(), 1);
     assert_eq!(by_line["regions"][0]["words"], row["regions"]);
+    let by_block = &detect(&folder, &["--format", "jsonl", "--level", "block", "a.png"]).rows()[0];
+    assert_eq!(by_block["regions"][0]["lines"], by_line["regions"]);
 }
 
 #[test]

@@ -146,6 +146,32 @@ fn a_page_export_can_be_run_again_later_unless_it_was_corrected() {
 }
 
 #[test]
+fn documents_nest_their_words_in_lines_and_blocks_and_keep_a_name_as_text() {
+    let (folder, name) = (pictures(&["a&'b.png"]), "a&'b");
+    for (format, ending, nesting) in [
+        ("page", "xml", ["Word", "TextLine", "TextRegion"]),
+        ("alto", "alto.xml", ["String", "TextLine", "TextBlock"]),
+        ("hocr", "hocr", ["ocrx_word", "ocr_line", "ocr_par"]),
+    ] {
+        succeed(&folder, &format!("detect --format {format} --out . {name}.png"));
+        let text = String::from_utf8(read(&folder, &format!("{name}.{ending}"))).unwrap();
+        let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
+        let document = roxmltree::Document::parse_with_options(&text, options).unwrap();
+        let kind = |node: roxmltree::Node<'_, '_>| {
+            node.attribute("class").unwrap_or(node.tag_name().name()).to_owned()
+        };
+        let words: Vec<_> = document.descendants().filter(|&node| kind(node) == nesting[0]).collect();
+        assert_eq!(words.len(), 2, "{format}");
+        assert_eq!(Vec::from_iter(words[1].ancestors().take(3).map(kind)), nesting);
+        let names = |node: roxmltree::Node<'_, '_>| {
+            node.attribute("imageFilename").or(node.text()) == Some("a&'b.png")
+        };
+        assert!(document.descendants().any(names), "{text}");
+        assert_eq!(text.contains("regionRef=\"r1\""), format == "page");
+    }
+}
+
+#[test]
 fn a_mask_is_white_on_the_words() {
     let folder = pictures(&["a.png"]);
     succeed(&folder, "detect --format mask --out out a.png");

@@ -86,10 +86,7 @@ fn results_survive_json_and_postcard() {
             serde_json::from_str::<Detections>(&serde_json::to_string(&found).unwrap()).unwrap(),
             found
         );
-        assert_eq!(
-            postcard::from_bytes::<Detections>(&postcard::to_allocvec(&found).unwrap()).unwrap(),
-            found
-        );
+        assert_eq!(postcard::from_bytes::<Detections>(&postcard::to_vec(&found).unwrap()).unwrap(), found);
     }
 }
 
@@ -128,7 +125,7 @@ fn options_survive_json_and_postcard() {
 
     let options =
         options.with_weights(Pse::pretrained_weights().unwrap().with_thresholds([99.0; 3]).unwrap());
-    let read: Options = postcard::from_bytes(&postcard::to_allocvec(&options).unwrap()).unwrap();
+    let read: Options = postcard::from_bytes(&postcard::to_vec(&options).unwrap()).unwrap();
     let image: Image<'_> = scenetext::open(NOTICE).unwrap();
     assert!(Pse::new(&read).unwrap().detect(&image).unwrap().is_empty());
 }

@@ -38,10 +38,16 @@ class Detector:
     """
 
     def __init__(
-        self, name: Name | None = None, *, weights: str | os.PathLike[str] | None = None, **options: Unpack[Options]
+        self,
+        name: Name | None = None,
+        *,
+        weights: str | os.PathLike[str] | None = None,
+        **options: Unpack[Options],
     ) -> None:
         if unknown := options.keys() - Options.__optional_keys__:
-            raise TypeError(f"unknown option `{min(unknown)}`: choose from {', '.join(Options.__annotations__)}")
+            raise TypeError(
+                f"unknown option `{min(unknown)}`: choose from {', '.join(Options.__annotations__)}"
+            )
         path = None if weights is None else os.fsdecode(weights)
         rects = {
             key: [{"left": x, "top": y, "right": x + w, "bottom": y + h} for x, y, w, h in given]

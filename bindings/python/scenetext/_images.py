@@ -49,7 +49,9 @@ class Picture:
 
 
 #: A path, the bytes of a file, an array of height × width (× 1 to 4 channels), or a Pillow image.
-ImageLike: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | Pixels | PillowImage | Picture
+ImageLike: TypeAlias = (
+    str | os.PathLike[str] | bytes | bytearray | memoryview | Pixels | PillowImage | Picture
+)
 
 
 def source(image: ImageLike, bgr: bool) -> tuple[Pixels, bool] | bytes | str:
@@ -63,12 +65,16 @@ def source(image: ImageLike, bgr: bool) -> tuple[Pixels, bool] | bytes | str:
     if isinstance(image, Picture):
         return _pixels(image.array, image.bgr)
     if not isinstance(image, PillowImage):
-        raise TypeError(f"an image is a path, bytes, a NumPy array or a Pillow image, not {type(image).__name__}")
+        raise TypeError(
+            f"an image is a path, bytes, a NumPy array or a Pillow image, not {type(image).__name__}"
+        )
     if image.mode.startswith(("I", "F")):
         # Pillow would clip these at 255.
         image.save(file := io.BytesIO(), "TIFF")
         return file.getvalue()
-    return _pixels(np.asarray(image if image.mode in ("L", "LA", "RGB", "RGBA") else image.convert("RGBA")), False)
+    return _pixels(
+        np.asarray(image if image.mode in ("L", "LA", "RGB", "RGBA") else image.convert("RGBA")), False
+    )
 
 
 def _pixels(array: Pixels, bgr: bool) -> tuple[Pixels, bool]:

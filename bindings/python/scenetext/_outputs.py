@@ -1,4 +1,4 @@
-"""Crops, redaction and drawing. With `bgr`, an array that goes in is OpenCV's, and so are those that come out."""
+"""Crops, redaction and drawing. With `bgr`, arrays that go in and come out are in OpenCV's order."""
 
 from collections.abc import Iterable
 from typing import Literal
@@ -26,11 +26,19 @@ def crops(
 
     They are 48 pixels high, with a margin of 0.1 of the text's height, unless those are given.
     """
-    return [_ordered(crop, bgr) for crop in _native.crops(source(image, bgr), dumps(list(regions)), height, margin)]
+    return [
+        _ordered(crop, bgr)
+        for crop in _native.crops(source(image, bgr), dumps(list(regions)), height, margin)
+    ]
 
 
 def redact(
-    image: ImageLike, found: Detections, *, fill: str = "black", margin: float | None = None, bgr: bool = False
+    image: ImageLike,
+    found: Detections,
+    *,
+    fill: str = "black",
+    margin: float | None = None,
+    bgr: bool = False,
 ) -> Picture:
     """The image with what was `found` hidden. Find it with `high_recall=True`, and look at the result.
 
@@ -40,7 +48,11 @@ def redact(
 
 
 def draw(
-    image: ImageLike, found: Detections, *, level: Literal["block", "line", "word", "char"] = "word", bgr: bool = False
+    image: ImageLike,
+    found: Detections,
+    *,
+    level: Literal["block", "line", "word", "char"] = "word",
+    bgr: bool = False,
 ) -> Picture:
     """The image with the regions of one level outlined."""
     return Picture(_ordered(found._found.draw(source(image, bgr), level), bgr), bgr)

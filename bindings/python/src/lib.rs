@@ -82,8 +82,8 @@ impl Found {
         fill: &str,
         margin: Option<f32>,
     ) -> PyResult<Pixels<'py>> {
-        let redactor = || {
-            scenetext::Result::Ok(Redactor::new(margin.unwrap_or(Redactor::MARGIN))?.with_fill(fill.parse()?))
+        let redactor = || -> scenetext::Result<_> {
+            Ok(Redactor::new(margin.unwrap_or(Redactor::MARGIN))?.with_fill(fill.parse()?))
         };
         Ok(array(py, source.with_image(py, |image| redactor()?.redact(image, &self.0))?))
     }

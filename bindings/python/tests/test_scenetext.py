@@ -28,7 +28,11 @@ def test_every_level_is_there():
 
 def test_every_kind_of_input_gives_the_same():
     grey = Image.open(NOTICE).convert("L")
-    assert DETECTOR.detect(SHOP) == DETECTOR.detect(SHOP.read_bytes()) == DETECTOR.detect(bytearray(SHOP.read_bytes()))
+    assert (
+        DETECTOR.detect(SHOP)
+        == DETECTOR.detect(SHOP.read_bytes())
+        == DETECTOR.detect(bytearray(SHOP.read_bytes()))
+    )
     assert DETECTOR.detect(grey) == DETECTOR.detect(np.asarray(grey))
     assert len(DETECTOR.detect(Image.fromarray(np.asarray(grey).astype(np.uint16) * 257)).words) > 85
     assert len(DETECTOR.detect(grey.convert("P")).words) > 85
