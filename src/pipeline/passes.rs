@@ -65,18 +65,12 @@ impl<S: Scan> Passes<S> {
         let (needs, options, cancel) = (&self.scan.needs(), &self.options, &request.cancel);
         let min_score = options.min_score.unwrap_or(needs.min_score);
 
-        let scan_and_refine = |views: &[View]| -> Result<_> {
-            let mut scanned = scan(&self.scan, image, views, cancel)?;
-            scanned.extend(scan(&self.scan, image, &refine(image, needs, &scanned), cancel)?);
-            Ok(scanned)
-        };
-
-        let [views, faint] = propose(image, needs, options, self.proposer.as_ref(), request)?;
-        let mut scanned = scan_and_refine(&views)?;
+        let views = propose(image, needs, options, self.proposer.as_ref(), request)?;
+        let mut scanned = scan(&self.scan, image, &views, cancel)?;
+        scanned.extend(scan(&self.scan, image, &refine(image, needs, &scanned), cancel)?);
         let candidates = merge(image, needs, &scanned, min_score, |_, _| true);
         let mut lines = group(candidates, min_score, options.max_gap);
         if options.high_recall && options.min_score.is_none() {
-            scanned.extend(scan_and_refine(&faint)?);
             lines = with_doubtful_text(image, needs, options, &scanned, lines);
         }
         orient(&self.scan, image, &mut lines, cancel)?;

@@ -19,9 +19,8 @@ const LEAST_PROPOSAL_SCALE: f32 = 0.5;
 /// From one level to the next.
 const STEP: f32 = 3.0;
 
-/// Text is proposed if one of its cells has the first score, and reaches as far as they have the second.
-const SEED: f32 = 0.5;
-const EXTENT: f32 = 0.3;
+/// A cell is proposed from this score.
+const THRESHOLD: f32 = 0.3;
 /// The context around a cell: some of the level's pixels, and some text heights across and down.
 const CONTEXT: f32 = 4.0;
 const CONTEXT_ACROSS: f32 = 0.5;
@@ -38,23 +37,22 @@ const MOST_SHRUNK: f32 = 0.5;
 const LEAST_ZOOM: f32 = 1.3;
 const MOST_ZOOM: f32 = 2.0;
 
-/// The usual views, and those of fainter proposals, which only high recall scans.
 pub(super) fn propose(
     image: &Image<'_>,
     needs: &Needs,
     options: &Options,
     proposer: Option<&Proposer>,
     request: &Request,
-) -> Result<[Vec<View>; 2]> {
+) -> Result<Vec<View>> {
     let (long, short) = (image.width.max(image.height) as f32, image.width.min(image.height) as f32);
     let areas = if request.areas.is_empty() { &[image.bounds()][..] } else { &request.areas };
     let areas = areas.iter().map(|&area| image.bounds().intersection(area)).filter(|area| !area.is_empty());
     if let Some(scale) = options.fixed_scale(long) {
-        return Ok([areas.map(|area| View::of(area, scale)).collect(), Vec::new()]);
+        return Ok(areas.map(|area| View::of(area, scale)).collect());
     }
     let fitting = long.clamp(SHORTEST, LONGEST) / long;
     let finest = fitting.clamp(LEAST_SCALE, MOST_SCALE);
-    let [mut views, mut faint] = [Vec::new(), Vec::new()];
+    let mut views = Vec::new();
     for level in areas.flat_map(|area| pyramid(area, finest, needs)) {
         // A small image may be all text, and its patches would have no context.
         let Some(proposer) = proposer.filter(|_| short * level.scale >= 8.0 * needs.margin as f32) else {
@@ -62,15 +60,9 @@ pub(super) fn propose(
             continue;
         };
         let seen = View { scale: level.scale.min(fitting.max(LEAST_PROPOSAL_SCALE)), ..level };
-        let components = proposer.proposals(image, seen, EXTENT, &request.cancel)?.into_iter();
-        let (seeded, rest): (Vec<_>, _) =
-            components.partition(|cells| cells.iter().any(|cell| cell.score > SEED));
-        views.extend(patches(level, seeded, needs));
-        if options.high_recall {
-            faint.extend(patches(level, rest, needs));
-        }
+        views.extend(patches(level, proposer.proposals(image, seen, THRESHOLD, &request.cancel)?, needs));
     }
-    Ok([views, faint])
+    Ok(views)
 }
 
 /// The levels for `area`, finest first.
@@ -87,7 +79,7 @@ fn pyramid(area: Rect, finest: f32, needs: &Needs) -> impl Iterator<Item = View>
 }
 
 /// Views of the parts of `level` that have `proposals`.
-fn patches(level: View, proposals: Vec<Vec<Proposal>>, needs: &Needs) -> impl Iterator<Item = View> {
+fn patches(level: View, proposals: Vec<Proposal>, needs: &Needs) -> impl Iterator<Item = View> {
     // The lowest text that could be found there, in the image's pixels.
     let lowest = needs.heights.start() / level.scale;
     let with_context = |proposal: Proposal| {
@@ -117,7 +109,7 @@ fn patches(level: View, proposals: Vec<Vec<Proposal>>, needs: &Needs) -> impl It
             refinable: level.refinable && !zoomed,
         }
     };
-    cover(proposals.into_iter().flatten().map(with_context).collect(), level.area, STRIDE / 2.0 / level.scale)
+    cover(proposals.into_iter().map(with_context).collect(), level.area, STRIDE / 2.0 / level.scale)
         .into_iter()
         .map(view)
 }

@@ -8,7 +8,7 @@ use super::window::Window;
 use crate::error::in_order;
 use crate::geometry::{Point, Rect};
 use crate::net::{Conv, Engine, Feed, Graph, Network};
-use crate::post::{Components, sigmoid, threshold};
+use crate::post::sigmoid;
 use crate::{Cancel, Image, Precision, Result, Weights};
 
 /// What its weight file has in place of a detector's name.
@@ -67,26 +67,26 @@ impl Proposer {
         Self(network.expect("the built-in weights fit their graph"))
     }
 
-    /// The connected sets of cells of `view` that score over `least`, in the image's pixels.
+    /// The cells of `view` that score over `threshold`, in the image's pixels.
     pub(super) fn proposals(
         &self,
         image: &Image<'_>,
         view: View,
-        least: f32,
+        threshold: f32,
         cancel: &Cancel,
-    ) -> Result<Vec<Vec<Proposal>>> {
-        let logit = (least / (1.0 - least)).ln();
+    ) -> Result<Vec<Proposal>> {
+        let logit = (threshold / (1.0 - threshold)).ln();
         let of_tile = |tile: &Window| {
             cancel.check()?;
             let maps = self.0.feed_until(Feed::Image(&tile.cut(image)), cancel)?.remove(0);
             let corner = |x: usize, y: usize| tile.to_image(Point::new(x as f32, y as f32) * STRIDE);
-            let proposal = |[y, x]: [usize; 2]| Proposal {
+            let proposal = |((y, x), &logit): ((usize, usize), &f32)| Proposal {
                 cell: Rect::around([corner(x, y), corner(x + 1, y + 1)]),
-                score: sigmoid(maps[[0, y, x]]),
+                score: sigmoid(logit),
                 height: UNIT_HEIGHT * maps[[1, y, x]].exp2() / view.scale,
             };
-            let components = Components::of(threshold(maps.slice(s![0, .., ..]), logit).view(), 1);
-            Ok(components.iter().map(|component| component.cells().map(proposal).collect()).collect())
+            let logits = maps.slice(s![0, .., ..]);
+            Ok(logits.indexed_iter().filter(|cell| *cell.1 > logit).map(proposal).collect())
         };
         let tiles: Vec<Vec<_>> = in_order(Window::new(image, view, 1).tiles(32).par_iter().map(of_tile))?;
         Ok(tiles.into_iter().flatten().collect())

@@ -6,21 +6,24 @@
 use std::collections::HashMap;
 
 use super::links::connected;
-use crate::geometry::{Point, Rect, RectIndex};
-use crate::{Line, Region};
+use crate::Line;
+use crate::geometry::{Band, Point, Rect, RectIndex};
 
-/// From one line's middle to the next one's: the most where no prose shows the leading, and the most at all.
-const TIGHT: f32 = 1.5;
-const LOOSE: f32 = 3.0;
+/// From one line's middle to the next one's: the most for short lines, or where no prose shows the
+/// leading, and the most at all.
+const TIGHT: f32 = 1.12;
+const LOOSE: f32 = 2.5;
 /// Where prose of about that size does show it, the most as a multiple of that leading.
 const LEADING: f32 = 1.2;
 /// From one class of sizes to the next.
-const SIZE_STEP: f32 = 1.1;
+const SIZE_STEP: f32 = 1.16;
 /// The higher line's height over the lower one's.
 const ALIKE: f32 = 1.5;
 /// A line of prose is longer than the first, and the one after it differs by less than the second.
-const PROSE: f32 = 10.0;
-const RAGGED: f32 = 2.5;
+const PROSE: f32 = 9.0;
+const RAGGED: f32 = 3.0;
+/// A line that is longer than this may have been wrapped.
+const WRAPPED: f32 = 16.0;
 /// A cell is shorter than this.
 const CELL: f32 = 8.0;
 /// How far the cells of one row are looked for.
@@ -57,8 +60,14 @@ impl Strip {
         ((self.height + next.height) / 2.0).log(SIZE_STEP).round() as i32
     }
 
+    fn is_like(self, other: Self) -> bool {
+        self.height.max(other.height) < ALIKE * self.height.min(other.height)
+    }
+
     fn is_full_beside(self, next: Self) -> bool {
-        self.length > PROSE * self.height && (self.length - next.length).abs() < RAGGED * self.height
+        self.is_like(next)
+            && self.length > PROSE * self.height
+            && (self.length - next.length).abs() < RAGGED * self.height
     }
 }
 
@@ -83,18 +92,13 @@ pub(super) fn blocks(lines: &[Line], right_to_left: bool) -> Vec<Vec<usize>> {
 
 impl Page {
     fn new(lines: &[Line]) -> Self {
-        let strip = |Line { region: Region { band, .. }, words }: &Line| {
-            // A line's own outline is as high as its highest bracket.
-            let mut heights: Vec<_> = words.iter().map(|word| word.band.height()).collect();
-            heights.sort_by(f32::total_cmp);
-            Strip {
-                centre: band.centre(),
-                direction: band.direction(),
-                length: band.length(),
-                height: heights.get(heights.len() / 2).copied().unwrap_or(band.height()),
-            }
+        let strip = |band: &Band| Strip {
+            centre: band.centre(),
+            direction: band.direction(),
+            length: band.length(),
+            height: band.height(),
         };
-        let strips: Vec<_> = lines.iter().map(strip).collect();
+        let strips: Vec<_> = lines.iter().map(|line| strip(&line.band)).collect();
         let index = RectIndex::new(strips.iter().map(|strip| strip.reach(0.0, 0.0)));
         let under = |&own: &Strip| {
             let pitch = |j: usize| own.offset(strips[j]).y;
@@ -133,15 +137,14 @@ impl Page {
         let [start, end] = [-0.5, 0.5].map(|side| (shift + side * (lower.length - upper.length)) / height);
         let aligned = [start, end, shift / height].into_iter().any(|apart| apart.abs() < INDENT.end);
         let indented = INDENT.contains(&start) && end > 1.0;
+        let is_prose = self.is_prose(i, j);
         let close = match self.pitches.get(&upper.size_class(lower)) {
-            Some(pitches) if pitches.len() >= 3 => offset.y <= LEADING * pitches[pitches.len() / 10],
-            _ => offset.y <= TIGHT * (upper.height + lower.height) / 2.0,
+            Some(pitches) if pitches.len() >= 2 && (is_prose || upper.length > WRAPPED * height) => {
+                offset.y <= LEADING * pitches[pitches.len() / 5]
+            }
+            _ => is_prose || offset.y <= TIGHT * (upper.height + lower.height) / 2.0,
         };
-        height < ALIKE * upper.height.min(lower.height)
-            && aligned
-            && !indented
-            && close
-            && (self.is_prose(i, j) || !self.starts_a_row(i, j))
+        upper.is_like(lower) && aligned && !indented && close && (is_prose || !self.starts_a_row(i, j))
     }
 
     /// Whether the two are of three evenly spaced lines, of which the first two fill a column.
