@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
-"""Times scenetext and the peer on the same images, in turns, from decoded pixels to polygons.
+"""Times scenetext and both peers on the same images, in turns, from decoded pixels to polygons.
 
-    against_peer.py PEER.py FOLDER [--threads 1 2] [--detectors pse sigma] [-- OPTIONS OF scenetext detect]
+    against_peer.py PEER.py TINY.onnx FOLDER [--threads 1 2] [--detectors pse sigma] [-- OPTIONS OF detect]
 
-PEER.py runs PP-OCRv6 small and ends its standard error with {"median_ms": ...}. It is run by this
-Python, which therefore needs: pip install rapidocr==3.10.0 onnxruntime openvino
+PEER.py runs PP-OCRv6 small, or the tiny one as `--model`, and ends its standard error with
+{"median_ms": ...}. It is run by this Python, which needs: pip install rapidocr==3.10.0 onnxruntime openvino
 """
 
 import argparse
@@ -25,8 +25,9 @@ def time_ours(folder: Path, threads: int, options: list[str]) -> float:
     return statistics.median(float(json.loads(row)["detect_ms"]) for row in rows)
 
 
-def time_peer(script: Path, folder: Path, threads: int, engine: str) -> float:
+def time_peer(script: Path, folder: Path, threads: int, engine: str, model: Path | None) -> float:
     command = [sys.executable, str(script), str(folder), "--engine", engine, "--threads", str(threads)]
+    command += ["--model", str(model)] if model else []
     no_telemetry = os.environ | {"CI": "true", "ORT_DISABLE_TELEMETRY": "1"}
     done = subprocess.run(command, capture_output=True, text=True, env=no_telemetry)
     if done.returncode:
@@ -38,6 +39,7 @@ def main() -> None:
     split = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("peer", type=Path)
+    parser.add_argument("tiny", type=Path)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--threads", type=int, nargs="+", default=[1, 2])
     parser.add_argument("--detectors", nargs="+", default=["pse"])
@@ -45,18 +47,20 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3, help="turns each; the median is reported")
     args = parser.parse_args(sys.argv[1:split])
 
-    print("| Detector | Threads | scenetext | The peer | Ratio |\n|---|---|---|---|---|")
+    print("| Detector | Threads | scenetext | Tiny | Ratio | Small | Ratio |\n" + "|---" * 7 + "|")
     for threads in args.threads:
         ours: dict[str, list[float]] = {detector: [] for detector in args.detectors}
-        peer = []
+        peers: dict[Path | None, list[float]] = {args.tiny: [], None: []}
         for _ in range(args.rounds):
             for detector, times in ours.items():
                 options = ["--detector", detector, *sys.argv[split + 1 :]]
                 times.append(time_ours(args.folder, threads, options))
-            peer.append(time_peer(args.peer, args.folder, threads, args.engine))
+            for model, times in peers.items():
+                times.append(time_peer(args.peer, args.folder, threads, args.engine, model))
         for detector, times in ours.items():
-            a, b = statistics.median(times), statistics.median(peer)
-            print(f"| {detector} | {threads} | {a:.1f} ms | {b:.1f} ms | {b / a:.1f}× |", flush=True)
+            own, *others = map(statistics.median, [times, *peers.values()])
+            cells = "".join(f" {other:.0f} ms | {other / own:.1f}× |" for other in others)
+            print(f"| {detector} | {threads} | {own:.1f} ms |{cells}", flush=True)
 
 
 if __name__ == "__main__":

@@ -169,7 +169,15 @@ impl Redactor {
     }
 
     fn shape(&self, band: &Band) -> Shape {
-        let (margin, outline) = (self.margin * size_of_letters(band), band.polygon());
+        let margin = self.margin * size_of_letters(band);
+        // Nearly all are rectangles, which need one polygon and not fifteen.
+        let rect = band.rotated_rect();
+        if band.is_straight() && rect.area() - band.area() < 0.1 * (rect.width() + rect.height()) {
+            let ([a, b, c, d], beyond) = (rect.corners(), rect.direction() * (ENDS * margin));
+            let longer = Band::from_quad([a - beyond, b + beyond, c + beyond, d - beyond]);
+            return vec![longer.grown(margin + FRINGE).polygon()];
+        }
+        let outline = band.polygon();
         // Where an outline crosses itself, what is inside twice would count as outside.
         let outline = if polygon::is_simple(&outline) { outline } else { polygon::hull(&outline) };
         let beyond = ENDS * margin / band.length().max(1.0);
