@@ -31,9 +31,9 @@ const SURE: f32 = 0.8;
 const SMALL: f32 = 1.6;
 const CLEAR: f32 = 2.0;
 /// A patch is shrunk until all but a tail of its text has this multiple.
-const AMPLE: f32 = 4.0;
+const AMPLE: f32 = 5.5;
 const TAIL: f32 = 0.1;
-const MOST_SHRUNK: f32 = 0.5;
+const MOST_SHRUNK: f32 = 0.4;
 const LEAST_ZOOM: f32 = 1.3;
 const MOST_ZOOM: f32 = 2.0;
 
