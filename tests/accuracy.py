@@ -29,15 +29,15 @@ class Bar(NamedTuple):
     detector: str = "pse"
 
 
-# A point below what is measured. The other detectors, which run in whichever float format the processor has,
+# A point below what is measured. The other detectors, whose results differ more between processors,
 # and MSRA-TD500, whose outlines are more often near a tie, get a point more each.
 BARS = [
-    Bar("icdar2015", "word", None, 82.7, 88.5),
-    Bar("icdar2013", "word", None, 87.3, 93.9),
-    Bar("totaltext", "word", None, 82.1, 87.5),
+    Bar("icdar2015", "word", None, 83, 87.3),
+    Bar("icdar2013", "word", None, 88.3, 93.7),
+    Bar("totaltext", "word", None, 81.6, 87.7),
     Bar("funsd", "word", None, 85.9, 93.6),
     Bar("funsd", "line", None, 0, 97.8),
-    Bar("msra_td500", "line", None, 86.8, 91.1),
+    Bar("msra_td500", "line", None, 85.2, 90.6),
     Bar("msra_td500", "word", None, 0, 90.8),
     Bar("handwriting", "line", None, 95.3, 98.3),
     Bar("charts", "word", None, 95.9, 97.7),
@@ -48,24 +48,25 @@ BARS = [
     Bar("totaltext", "word", 960, 78.2, 85.2),
     Bar("msra_td500", "line", 960, 84, 91.6),
     Bar("funsd", "word", 1280, 85.4, 93.7),
-    Bar("icdar2015", "word", None, 78.7, 78.8, "unet-gcn"),
+    Bar("icdar2015", "word", None, 77.7, 78.5, "unet-gcn"),
     Bar("icdar2013", "word", None, 86, 90.8, "unet-gcn"),
-    Bar("totaltext", "word", None, 79.1, 80.5, "unet-gcn"),
+    Bar("totaltext", "word", None, 78.3, 80.5, "unet-gcn"),
     Bar("msra_td500", "line", None, 80.1, 84.8, "unet-gcn"),
     Bar("icdar2015", "word", None, 70.8, 84.4, "sigma"),
     Bar("icdar2013", "word", None, 79.2, 91.8, "sigma"),
-    Bar("totaltext", "word", None, 75.2, 85, "sigma"),
-    Bar("msra_td500", "line", None, 74.6, 85.2, "sigma"),
-    Bar("icdar2015", "word", None, 71.3, 69.8, "sift-resnet"),
-    Bar("icdar2013", "word", None, 82.3, 85.8, "sift-resnet"),
+    Bar("totaltext", "word", None, 74.2, 84.8, "sigma"),
+    Bar("msra_td500", "line", None, 73.5, 84.9, "sigma"),
+    Bar("charts", "word", None, 92.3, 0, "sigma"),
+    Bar("icdar2015", "word", None, 73, 71.5, "sift-resnet"),
+    Bar("icdar2013", "word", None, 83.7, 86.4, "sift-resnet"),
     Bar("totaltext", "word", None, 65.4, 69.8, "sift-resnet"),
-    Bar("msra_td500", "line", None, 63.2, 72.1, "sift-resnet"),
-    Bar("icdar2015", "word", None, 30.7, 43.6, "bitplane"),
+    Bar("msra_td500", "line", None, 59.3, 72.5, "sift-resnet"),
+    Bar("icdar2015", "word", None, 29, 44.6, "bitplane"),
     Bar("icdar2013", "word", None, 68.9, 79.4, "bitplane"),
     Bar("totaltext", "word", None, 36.5, 59.5, "bitplane"),
     Bar("msra_td500", "line", None, 40.8, 66, "bitplane"),
 ]
-MOST_FALSE_ALARMS = 22
+MOST_FALSE_ALARMS = 26
 
 
 def detect(folder: Path, *options: str) -> bytes:

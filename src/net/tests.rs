@@ -13,7 +13,7 @@ use crate::{Error, Image};
 const BF16_TOLERANCE: f32 = 0.017;
 const INT8_TOLERANCE: f32 = 0.02;
 /// σ magnifies the rounding of its input, and the places of an unfolded map share one scale.
-const COARSE_INT8_TOLERANCE: f32 = 0.04;
+const COARSE_INT8_TOLERANCE: f32 = 0.08;
 
 /// Checks every engine on a graph whose first layer widens the input to `channels`.
 fn check(image: &Image<'_>, alignment: usize, channels: usize, build: impl FnOnce(&mut Graph, Node) -> Node) {

@@ -33,7 +33,12 @@ class Picture:
 
     @property
     def __array_interface__(self) -> dict[str, Any]:
-        return self.array.__array_interface__
+        # With strides, Pillow asks for `tobytes` and not for a buffer.
+        return {**self.array.__array_interface__, "strides": self.array.strides}
+
+    def tobytes(self) -> bytes:
+        """The pixels, row by row."""
+        return self.array.tobytes()
 
     def to_png(self) -> bytes:
         """The bytes of a PNG file."""
