@@ -22,6 +22,18 @@ fn unfolded(tensor: &TensorView<'_>) -> (Vec<usize>, Vec<u8>) {
     (vec![4 * outputs, inputs, 1, 1], (0..values.len()).flat_map(value).copied().collect())
 }
 
+/// A state dict with its layers as the crate's graphs have them.
+pub(crate) fn converted(bytes: &[u8]) -> Result<Vec<u8>, Box<dyn Error>> {
+    let tensors = SafeTensors::deserialize(bytes)?.tensors();
+    let changed: Vec<_> =
+        tensors.iter().map(|(name, tensor)| name.contains(".enlarge.").then(|| unfolded(tensor))).collect();
+    let views = tensors.into_iter().zip(&changed).map(|((name, tensor), changed)| match changed {
+        Some((shape, data)) => Ok((name, TensorView::new(tensor.dtype(), shape.clone(), data)?)),
+        None => Ok((name, tensor)),
+    });
+    Ok(safetensors::serialize(views.collect::<Result<Vec<_>, Box<dyn Error>>>()?, None)?)
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     let (kind, checkpoint, out, config) = match &arguments[..] {
@@ -30,15 +42,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         _ => return Err("usage: import_checkpoint DETECTOR CHECKPOINT OUT [CONFIG.json]".into()),
     };
     let (kind, bytes): (Kind, _) = (kind.to_string_lossy().parse()?, fs::read(checkpoint)?);
-    let tensors = SafeTensors::deserialize(&bytes)?.tensors();
-    let changed: Vec<_> =
-        tensors.iter().map(|(name, tensor)| name.contains(".enlarge.").then(|| unfolded(tensor))).collect();
-    let views = tensors.into_iter().zip(&changed).map(|((name, tensor), changed)| match changed {
-        Some((shape, data)) => Ok((name, TensorView::new(tensor.dtype(), shape.clone(), data)?)),
-        None => Ok((name, tensor)),
-    });
-    let net = safetensors::serialize(views.collect::<Result<Vec<_>, Box<dyn Error>>>()?, None)?;
-    let weights = Weights::from_parts(kind.name(), &config, &[("net", &net)])?;
+    let weights = Weights::from_parts(kind.name(), &config, &[("net", &converted(&bytes)?)])?;
     // Building the detector checks every tensor. `unet-gcn` can't be built until its GCN is trained.
     if kind != Kind::UnetGcn {
         kind.build(&Options::default().with_weights(weights.clone()))?;

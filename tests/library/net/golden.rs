@@ -5,6 +5,10 @@ use scenetext::ndarray::{ArrayView3, Axis, concatenate};
 use scenetext::post::KernelMaps;
 use scenetext::{Executor, InstructionSet, Kind, Options, Precision, Pse, Sigma, UnetGcn, Weights};
 
+#[allow(dead_code, reason = "its `main` is not run")]
+#[path = "../../../examples/import_checkpoint.rs"]
+mod import_checkpoint;
+
 const CHECKPOINTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/checkpoints");
 
 /// The greatest difference from the reference, over all the maps of three networks.
@@ -23,13 +27,20 @@ fn greatest_error(options: &Options) -> f32 {
         error(&format!("{name}.kernels"), kernels.view())
             .max(error(&format!("{name}.direction"), maps.direction()))
     };
-    // The built-in `pse` has been trained further since.
-    let net = std::fs::read(format!("{CHECKPOINTS}/pse.safetensors")).unwrap();
-    let first = Weights::from_parts("pse", r#"{"config": "compact"}"#, &[("net", &net)]).unwrap();
-    let first = Kind::Pse.calibrate(&first, std::slice::from_ref(&image)).unwrap();
+    // The built-in `pse` and `sigma` have been trained further since.
+    let first = |name: &str| {
+        let net = import_checkpoint::converted(
+            &std::fs::read(format!("{CHECKPOINTS}/{name}.safetensors")).unwrap(),
+        );
+        Weights::from_parts(name, r#"{"config": "compact"}"#, &[("net", &net.unwrap())]).unwrap()
+    };
+    let pse = options
+        .clone()
+        .with_weights(Kind::Pse.calibrate(&first("pse"), std::slice::from_ref(&image)).unwrap());
+    let sigma = options.clone().with_weights(first("sigma"));
     let errors = [
-        of_head("pse", Pse::new(&options.clone().with_weights(first)).unwrap().maps(&image).unwrap()),
-        of_head("sigma", Sigma::new(options).unwrap().maps(&image).unwrap()),
+        of_head("pse", Pse::new(&pse).unwrap().maps(&image).unwrap()),
+        of_head("sigma", Sigma::new(&sigma).unwrap().maps(&image).unwrap()),
         error("unet.maps", UnetGcn::new(options).unwrap().maps(&image).unwrap().view()),
     ];
     println!("{errors:?}");
@@ -40,7 +51,7 @@ fn greatest_error(options: &Options) -> f32 {
 #[ignore = "needs ../shared"]
 fn every_native_kernel_set_matches() {
     for (set, precision) in InstructionSet::available() {
-        // Only the weights of `pse` are calibrated here.
+        // The weights of `sigma` are not calibrated here.
         let precision = if precision == Precision::Int8 { Precision::Auto } else { precision };
         let error =
             greatest_error(&Options::default().with_max_instruction_set(set).with_precision(precision));
