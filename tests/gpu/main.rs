@@ -15,8 +15,10 @@ fn the_gpu_and_the_cpu_find_the_same_regions() {
 }
 
 fn find_the_same(kind: Kind, which: std::ops::Range<usize>) {
-    let gpu = kind.build(&Options::default().with_device(Device::Gpu)).unwrap();
-    let cpu = kind.build(&Options::default().with_precision(Precision::F32)).unwrap();
+    // The precision is also that of the proposal network, which chooses the windows.
+    let options = Options::default().with_precision(Precision::F32);
+    let [cpu, gpu] =
+        [Device::Cpu, Device::Gpu].map(|device| kind.build(&options.clone().with_device(device)).unwrap());
     let shop = scenetext::open(SHOP).unwrap().to_rgb8();
     // Pictures that differ and are padded to one size, so that they share batches.
     let parts =
@@ -54,9 +56,11 @@ fn training_takes_the_same_steps_on_both() {
     Synth::new(&art).unwrap().write(folder.path().join("set"), 3, [128, 128], 1, || ()).unwrap();
     let tuned = ["pse", "unet-gcn", "sigma", "sift-resnet"].map(|detector| (detector, "pretrained"));
     for (detector, start) in tuned.into_iter().chain([("pse", "scratch")]) {
+        // The native executor has its channels last, and so drops out other values of `sigma`.
+        let executor = if detector == "sigma" { "burn" } else { "native" };
         let losses = [Device::Cpu, Device::Gpu].map(|device| {
             let settings = Settings::from_toml(&format!(
-                "crop = 128\nbatch = 2\nsteps = 2\ndetector = '{detector}'\nfrom = '{start}'"
+                "crop = 128\nbatch = 2\nsteps = 2\ndetector = '{detector}'\nfrom = '{start}'\nexecutor = '{executor}'"
             ))
             .unwrap();
             let settings = settings
